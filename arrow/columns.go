@@ -1,0 +1,152 @@
+package arrow
+
+import (
+	"math"
+	"sync"
+
+	"cubist/arrow/internal/kernel"
+)
+
+const (
+	// wantedJobs does not depend on the number of cores, so every machine adds in one order and gets the same digits.
+	wantedJobs = 64
+	// partialCells bounds the memory of the partial results of one reduction.
+	partialCells = 2 << 20
+)
+
+// PerColumn combines the given rows, and returns one value for each column. Integers can only be added.
+func (t *Table) PerColumn(op Op, rows []Term) (Vector, error) {
+	if len(rows) == 0 {
+		return t.Neutral(op, t.Columns), nil
+	}
+	// A job is a tile of columns. Where those are too few, the rows are dealt into parts as well.
+	width := t.TileWidth()
+	tiles := (t.Columns + width - 1) / width
+	parts := max(1, min(wantedJobs/tiles, len(rows)*width/jobCells, len(rows)/4, partialCells/t.Columns))
+	partials := make([]partial, parts)
+	for i := range partials {
+		partials[i].low = op.neutrals(t.Columns)
+	}
+	err := Parallel(tiles*parts, 2*width, func(job int, scratch Cells) error {
+		part, from := job/tiles, job%tiles*width
+		n := min(width, t.Columns-from)
+		work := columnJob{
+			table: t, rows: rows[part*len(rows)/parts : (part+1)*len(rows)/parts], from: from,
+			scratch: scratch.Slice(0, n), spare: scratch.Slice(n, 2*n),
+		}
+		clear(work.spare)
+		if t.Integer {
+			return work.addInts(&partials[part])
+		}
+		return work.combineFloats(op, partials[part].low[from:from+n])
+	})
+	if err != nil {
+		return Vector{}, err
+	}
+	total := &partials[0]
+	for i := 1; i < parts; i++ {
+		total.merge(op, &partials[i])
+	}
+	if t.Integer {
+		return integers(t.Columns, total.low, total.high), nil
+	}
+	return Vector{t.Columns, []Lane{{op, total.low}}}, nil
+}
+
+// partial is the result of some of the rows.
+type partial struct {
+	low, high []float64
+	widen     sync.Once
+}
+
+func (p *partial) highLane() []float64 {
+	p.widen.Do(func() { p.high = make([]float64, len(p.low)) })
+	return p.high
+}
+
+func (p *partial) merge(op Op, other *partial) {
+	for i, v := range other.low {
+		p.low[i] = op.Combine(p.low[i], v, 1)
+	}
+	if other.high != nil {
+		Count.Into(p.highLane(), other.high, 1)
+	}
+}
+
+type columnJob struct {
+	table          *Table
+	rows           []Term
+	from           int
+	scratch, spare Cells
+}
+
+func (j *columnJob) each(visit func(cells Cells, weight float64)) error {
+	for _, row := range j.rows {
+		cells, err := j.table.Read(int(row.Index), j.from, j.scratch)
+		if err != nil {
+			return err
+		}
+		visit(cells, row.Weight)
+	}
+	return nil
+}
+
+// combineFloats keeps what it subtracts apart until the end, when it can tell rounding error from a real difference.
+func (j *columnJob) combineFloats(op Op, dst []float64) error {
+	subtracted, subtracts := j.spare.Floats(), false
+	err := j.each(func(cells Cells, weight float64) {
+		if weight < 0 && op.Adds() {
+			subtracts = true
+			op.Into(subtracted, cells.Floats(), -weight)
+		} else {
+			op.Into(dst, cells.Floats(), weight)
+		}
+	})
+	if subtracts {
+		for i, v := range subtracted {
+			dst[i] = op.Combine(dst[i], v, -1)
+		}
+	}
+	return err
+}
+
+// addInts adds in int64, and starts over in two lanes in the rare case that this could have wrapped.
+func (j *columnJob) addInts(result *partial) error {
+	sums, or := j.spare.Ints(), int64(0)
+	err := j.each(func(cells Cells, weight float64) {
+		if math.Abs(weight) != 1 {
+			or = -1
+		} else if or >= 0 {
+			or |= kernel.AddInts(sums, cells.Ints(), weight < 0)
+		}
+	})
+	low := result.low[j.from:]
+	switch {
+	case err != nil:
+		return err
+	case or >= 0 && float64(or)*float64(len(j.rows))*float64(j.table.Columns) < 1<<44:
+		for i, sum := range sums {
+			low[i] = float64(sum)
+		}
+		return nil
+	}
+	high := result.highLane()[j.from:]
+	add := func(cells Cells, weight float64) {
+		for i, v := range cells.Ints() {
+			total := wide{low[i], high[i]}
+			total.add(v, weight)
+			low[i], high[i] = total.low, total.high
+		}
+	}
+	if cannotWrap(or, len(j.rows)) {
+		add(j.spare, 1)
+	} else if err := j.each(add); err != nil {
+		return err
+	}
+	for i := range sums {
+		total := wide{low[i], high[i]}
+		total.carry()
+		low[i], high[i] = total.low, total.high
+	}
+	return nil
+}
