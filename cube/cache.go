@@ -1,0 +1,143 @@
+package cube
+
+import (
+	"container/list"
+	"hash/maphash"
+	"math"
+	"sync"
+	"sync/atomic"
+
+	"cubist/arrow"
+)
+
+// CacheBudget is the memory that all experiments of a process together keep for the results of reductions.
+const CacheBudget = 48 << 20
+
+// entryBytes is about what an entry costs apart from its values.
+const entryBytes = 400
+
+type question uint8
+
+const (
+	byCall question = iota
+	byLocation
+	total
+)
+
+type cacheKey struct {
+	owner     uint64
+	question  question
+	selection [2]uint64
+}
+
+type cacheEntry struct {
+	key    cacheKey
+	result func() (arrow.Vector, error) // computes once, however many viewers ask at the same time
+	bytes  int
+}
+
+var cache = struct {
+	sync.Mutex
+	entries map[cacheKey]*list.Element
+	recent  list.List // of *cacheEntry, the most recently used first
+	bytes   int
+	owners  atomic.Uint64
+	seeds   [2]maphash.Seed
+}{entries: map[cacheKey]*list.Element{}, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
+
+// A cacheOwner is one set of values to the cache. It is a number, so that entries keep no experiment alive.
+type cacheOwner struct{ id atomic.Uint64 }
+
+func (o *cacheOwner) key(calls []arrow.Term, locations arrow.Set, q question) cacheKey {
+	if o.id.Load() == 0 {
+		o.id.CompareAndSwap(0, cache.owners.Add(1))
+	}
+	words := make([]int64, 0, 1+2*len(calls)+len(locations))
+	words = append(words, int64(len(calls)))
+	for _, term := range calls {
+		words = append(words, int64(term.Index), int64(math.Float64bits(term.Weight)))
+	}
+	for _, r := range locations {
+		words = append(words, int64(r.From)<<32|int64(r.To))
+	}
+	key := cacheKey{owner: o.id.Load(), question: q}
+	for i, seed := range cache.seeds {
+		key.selection[i] = maphash.Bytes(seed, arrow.CellsOf(words))
+	}
+	return key
+}
+
+func (o *cacheOwner) has(calls []arrow.Term, locations arrow.Set, q question) bool {
+	key := o.key(calls, locations, q)
+	cache.Lock()
+	defer cache.Unlock()
+	return cache.entries[key] != nil
+}
+
+func (o *cacheOwner) get(
+	calls []arrow.Term, locations arrow.Set, q question, compute func() (arrow.Vector, error),
+) (arrow.Vector, error) {
+	key := o.key(calls, locations, q)
+	cache.Lock()
+	element := cache.entries[key]
+	if element == nil {
+		element = cache.recent.PushFront(&cacheEntry{key: key, result: sync.OnceValues(compute)})
+		cache.entries[key] = element
+	}
+	cache.recent.MoveToFront(element)
+	entry := element.Value.(*cacheEntry)
+	cache.Unlock()
+
+	vector, err := entry.result()
+
+	cache.Lock()
+	defer cache.Unlock()
+	if cache.entries[key] == element && entry.bytes == 0 {
+		entry.bytes = entryBytes + vector.Bytes()
+		cache.bytes += entry.bytes
+		if err != nil || entry.bytes > CacheBudget {
+			evict(element)
+		}
+		trim()
+	}
+	return vector, err
+}
+
+// trim evicts the least recently used entries. It spares small ones, such as totals, while they are a small part of
+// the budget, because they can stand for a pass over a whole metric.
+func trim() {
+	spare := len(cache.entries)*2*entryBytes < CacheBudget/8
+	for element := cache.recent.Back(); element != nil && cache.bytes > CacheBudget; {
+		previous := element.Prev()
+		if !spare || element.Value.(*cacheEntry).bytes > 2*entryBytes {
+			evict(element)
+		}
+		element = previous
+	}
+}
+
+func evict(element *list.Element) {
+	entry := cache.recent.Remove(element).(*cacheEntry)
+	delete(cache.entries, entry.key)
+	cache.bytes -= entry.bytes
+}
+
+// Cached returns values that remember the answers of others, within [CacheBudget]. [Stored] does so by itself.
+func Cached(values Values) Values { return &cached{values: values} }
+
+type cached struct {
+	values Values
+	cache  cacheOwner
+}
+
+func (c *cached) ByCall(locations arrow.Set) (arrow.Vector, error) {
+	return c.cache.get(nil, locations, byCall, func() (arrow.Vector, error) { return c.values.ByCall(locations) })
+}
+
+func (c *cached) ByLocation(calls []arrow.Term) (arrow.Vector, error) {
+	return c.cache.get(calls, nil, byLocation, func() (arrow.Vector, error) { return c.values.ByLocation(calls) })
+}
+
+func (c *cached) Total(calls []arrow.Term, locations arrow.Set) (arrow.Vector, error) {
+	return c.cache.get(calls, locations, total, func() (arrow.Vector, error) { return c.values.Total(calls, locations) })
+}

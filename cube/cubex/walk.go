@@ -1,0 +1,35 @@
+package cubex
+
+import (
+	"cmp"
+	"slices"
+
+	"cubist/cube"
+)
+
+// A row's number is a position in a walk of the call tree, and each type of metric has its own walk. That of exclusive
+// metrics is the depth-first order itself.
+
+// inclusiveWalk lists each root, and then the children of each of its call paths in turn. It is not breadth-first.
+func inclusiveWalk(tree *cube.Tree) []cube.ID {
+	walk := make([]cube.ID, 0, tree.Len())
+	for call, parent := range tree.Parent {
+		if parent == cube.None {
+			walk = append(walk, cube.ID(call))
+		}
+		for child := range tree.Children(cube.ID(call)) {
+			walk = append(walk, child)
+		}
+	}
+	return walk
+}
+
+// definitionWalk lists the call paths in the order they were defined, which SIMPLE metrics use.
+func definitionWalk(calls *cube.Calls) []cube.ID {
+	walk := make([]cube.ID, calls.Len())
+	for call := range walk {
+		walk[call] = cube.ID(call)
+	}
+	slices.SortStableFunc(walk, func(a, b cube.ID) int { return cmp.Compare(calls.Number[a], calls.Number[b]) })
+	return walk
+}

@@ -1,0 +1,199 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+
+	"cubist/arrow"
+	"cubist/cube"
+)
+
+// Axes lists what a dump can have a row for.
+var Axes = []string{"metric", "path", "region", "location"}
+
+// A Dump says which values to print.
+type Dump struct {
+	By      string   // one of Axes
+	Format  string   // one of Formats
+	Metrics []string // unique names; none means every visible metric
+	Region  string   // if set, only the subtrees of this region count
+}
+
+// numberWidth fits a float64 with all its digits.
+const numberWidth = 23
+
+// Write prints the values at full precision. Except by metric, rows of zeros are left out.
+func (d Dump) Write(w io.Writer, e *cube.Experiment) error {
+	metrics, err := d.metrics(e)
+	if err != nil {
+		return err
+	}
+	var scope cube.Scope
+	if d.Region != "" {
+		regions, err := e.FindRegions(d.Region)
+		if err != nil {
+			return err
+		}
+		scope.Roots = e.Calls.Outermost(func(region cube.ID) bool { return regions[region] })
+	}
+	width := len("metric")
+	for _, id := range metrics {
+		width = max(width, len(e.Metrics.List[id].Name))
+	}
+	p := printer{e: e, scope: scope, table: d.Format == "table"}
+	columns, printRows := p.axis(d.By)
+	p.sheet = newSheet(w, d.Format, append([]column{{"metric", -width}}, columns...)...)
+	for _, id := range metrics {
+		p.metric = e.Metrics.List[id]
+		if err := printRows(cube.Selection{
+			Metrics: e.Metrics.Whole(id), Calls: e.Calls.Whole(scope), Locations: e.System.Everywhere(),
+		}); err != nil {
+			return err
+		}
+	}
+	return p.close()
+}
+
+func (d Dump) metrics(e *cube.Experiment) (ids []cube.ID, err error) {
+	if len(d.Metrics) == 0 {
+		return e.Metrics.Visible(), nil
+	}
+	for _, name := range d.Metrics {
+		id, err := e.Metrics.Lookup(name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
+type printer struct {
+	*sheet
+	e      *cube.Experiment
+	scope  cube.Scope
+	table  bool // names go last, where their length upsets no other column
+	metric *cube.Metric
+}
+
+func (p *printer) axis(by string) ([]column, func(cube.Selection) error) {
+	value := column{"value", numberWidth}
+	values, region := []column{{"inclusive", numberWidth}, {"exclusive", numberWidth}}, []column{{"region", -1}}
+	named := slices.Concat(region, values)
+	if p.table {
+		named = slices.Concat(values, region)
+	}
+	switch by {
+	case "metric":
+		return []column{value, {"unit", -1}}, p.total
+	case "path":
+		return append([]column{{"path", 6}, {"parent", 6}}, named...), p.paths()
+	case "region":
+		return append(named, column{"file", -1}), p.regions(p.e.Flat(p.scope))
+	case "location":
+		return []column{{"location", 8}, value, {"rank", 6}, {"thread", 6}}, p.locations
+	}
+	panic(fmt.Sprintf("report: no axis %q", by))
+}
+
+func (p *printer) total(selection cube.Selection) error {
+	total, err := selection.Total()
+	if err != nil {
+		return err
+	}
+	p.text(p.metric.Name)
+	p.value(total, 0)
+	p.text(p.metric.Unit)
+	return nil
+}
+
+func isBlank(v float64) bool { return v == 0 || math.IsNaN(v) }
+
+func (p *printer) named(name string, depth int, series *cube.Series, inclusive, exclusive cube.ID) {
+	if !p.table {
+		p.text(name)
+	}
+	p.value(series, inclusive)
+	p.value(series, exclusive)
+	if p.table {
+		p.indented(name, depth)
+	}
+}
+
+func (p *printer) paths() func(cube.Selection) error {
+	calls := &p.e.Calls
+	position := func(call cube.ID) int32 {
+		if call == cube.None || calls.Position == nil {
+			return call
+		}
+		return calls.Position[call]
+	}
+	var inScope arrow.Set
+	for _, root := range calls.Roots(p.scope) {
+		inScope = inScope.Append(root, calls.End[root])
+	}
+	order := slices.Collect(inScope.All())
+	if calls.Position != nil {
+		slices.SortFunc(order, func(a, b cube.ID) int { return cmp.Compare(position(a), position(b)) })
+	}
+	return func(selection cube.Selection) error {
+		series, err := p.e.ByCall(selection)
+		if err != nil {
+			return err
+		}
+		numbers := series.Numbers()
+		for _, call := range order {
+			inclusive, exclusive := calls.Slot(call, true), calls.Slot(call, false)
+			if isBlank(numbers[inclusive]) && isBlank(numbers[exclusive]) {
+				continue
+			}
+			p.text(p.metric.Name)
+			p.integer(position(call))
+			p.integer(position(calls.Parent[call]))
+			p.named(p.e.Regions[calls.Region[call]].Name, int(calls.Depth[call]), series, inclusive, exclusive)
+		}
+		return nil
+	}
+}
+
+func (p *printer) regions(flat *cube.Flat) func(cube.Selection) error {
+	return func(selection cube.Selection) error {
+		byCall, err := p.e.ByCall(selection)
+		if err != nil {
+			return err
+		}
+		series := flat.Of(byCall)
+		for id, region := range p.e.Regions {
+			inclusive, exclusive := cube.FlatItem(cube.ID(id), cube.FlatInclusive), cube.FlatItem(cube.ID(id), cube.FlatExclusive)
+			if flat.Called[id] && (!isBlank(series.At(inclusive)) || !isBlank(series.At(exclusive))) {
+				p.text(p.metric.Name)
+				p.named(region.Name, 0, series, inclusive, exclusive)
+				p.text(region.File)
+			}
+		}
+		return nil
+	}
+}
+
+func (p *printer) locations(selection cube.Selection) error {
+	series, err := p.e.ByLocation(selection)
+	if err != nil {
+		return err
+	}
+	system := &p.e.System
+	for id, number := range series.Numbers() {
+		if !isBlank(number) {
+			p.text(p.metric.Name)
+			p.integer(int32(id))
+			p.value(series, cube.ID(id))
+			p.integer(system.Nodes[system.Locations[id].Group].Rank)
+			p.integer(system.Locations[id].Rank)
+		}
+	}
+	return nil
+}
