@@ -1,0 +1,15 @@
+//go:build !unix
+
+package listen
+
+import (
+	"fmt"
+	"os"
+)
+
+func openSocket(path string) (*Listener, error) {
+	return nil, fmt.Errorf("cannot listen on %s: a Unix socket cannot be made private on this system, so use a port", path)
+}
+
+// Private changes nothing on a system without Unix permissions.
+func Private(*os.File) (changed bool) { return false }
