@@ -1,0 +1,139 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+	"unicode/utf8"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"cubist/cube"
+	"cubist/cube/cubex"
+	"cubist/cube/output"
+	"cubist/cube/text"
+)
+
+// A destination is the file that a command writes.
+type destination struct {
+	path  string
+	force bool
+}
+
+// outputFlags adds -o and --force to a command, and has it fail before it does any work if the path is taken.
+func outputFlags(cmd *cobra.Command, d *destination) {
+	cmd.Flags().StringVarP(&d.path, "output", "o", "", "write to this `FILE`")
+	cmd.Flags().BoolVarP(&d.force, "force", "f", false, "replace the output file if it exists")
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if d.path == "" {
+			return errors.New("name the file to write with -o FILE")
+		}
+		if err := output.Check(d.path, d.force); err != nil {
+			return failure{suggestForce(err)}
+		}
+		return nil
+	}
+}
+
+func suggestForce(err error) error {
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%w; add --force to replace it", err)
+	}
+	return err
+}
+
+// writeProfile writes an experiment as a .cubex file.
+func (d *destination) writeProfile(e *cube.Experiment) error {
+	return d.write(func(w io.Writer) error { return cubex.Write(w, e) })
+}
+
+// write makes the file from what produce writes. After an error or an interrupt there is no trace of it. The writer is
+// not buffered, and is a [cubex.Expecter].
+func (d *destination) write(produce func(io.Writer) error) error {
+	signals := make(chan os.Signal, 1)
+	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
+		if !signal.Ignored(s) { // as under nohup
+			signal.Notify(signals, s)
+		}
+	}
+	defer signal.Stop(signals)
+	file, err := output.Create(d.path, d.force)
+	if err != nil {
+		return suggestForce(err)
+	}
+	defer file.Discard()
+	done := make(chan error, 1)
+	go func() { done <- produce(file) }()
+
+	bar := newProgressBar(d.path)
+	defer bar.erase()
+	for {
+		select {
+		case <-bar.ticks:
+			bar.draw(file.Progress())
+		case received := <-signals:
+			file.Discard()
+			bar.erase()
+			dieOf(received)
+		case err := <-done:
+			if err != nil {
+				return err
+			}
+			return suggestForce(file.Commit())
+		}
+	}
+}
+
+// dieOf ends the process as the signal would have, which tells a shell to stop its script as well.
+func dieOf(received os.Signal) {
+	signal.Reset(received)
+	if self, err := os.FindProcess(os.Getpid()); err == nil && self.Signal(received) == nil {
+		time.Sleep(time.Second) // another thread may be the one to get it
+	}
+	os.Exit(exitFailed)
+}
+
+// A progressBar takes one line of standard error. It never ticks unless that is a terminal.
+type progressBar struct {
+	ticks <-chan time.Time
+	name  string
+	drawn int // characters
+}
+
+func newProgressBar(path string) *progressBar {
+	bar := &progressBar{name: text.Terminal(filepath.Base(path))}
+	if term.IsTerminal(int(os.Stderr.Fd())) {
+		bar.ticks = time.Tick(150 * time.Millisecond)
+	}
+	return bar
+}
+
+func (b *progressBar) draw(written, expected int64) {
+	const steps = 20
+	amount := text.Readable(float64(written), "bytes").String()
+	if expected > 0 {
+		done := int(steps * min(written, expected) / expected)
+		amount = fmt.Sprintf("[%s%s] %s of %s", strings.Repeat("#", done), strings.Repeat("-", steps-done),
+			amount, text.Readable(float64(expected), "bytes"))
+	}
+	line := fmt.Sprintf("%.28s %s", b.name, amount)
+	if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && width > 1 {
+		line = fmt.Sprintf("%.*s", width-1, line) // a line that wraps cannot be drawn over
+	}
+	b.drawn = max(b.drawn, utf8.RuneCountInString(line))
+	fmt.Fprintf(os.Stderr, "\r%-*s", b.drawn, line)
+}
+
+func (b *progressBar) erase() {
+	if b.drawn > 0 {
+		fmt.Fprintf(os.Stderr, "\r%*s\r", b.drawn, "")
+	}
+}
