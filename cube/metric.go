@@ -37,6 +37,8 @@ type Metric struct {
 
 	Formula Formula
 	Values  Values
+	// Problem says why the formula cannot be evaluated, in which case every value is [Undefined].
+	Problem string
 }
 
 // A Formula is the CubePL source of a derived metric.
