@@ -41,7 +41,7 @@ func (op Op) Combine(total, v, weight float64) float64 {
 	case op.Adds():
 		v = float64(v * weight)
 		sum := total + v
-		if op == Sum && math.Abs(sum) < roundingError*math.Abs(total-v) {
+		if op == Sum && math.Abs(sum) < roundingError*math.Abs(total)+roundingError*math.Abs(v) {
 			return 0
 		}
 		return sum

@@ -8,27 +8,41 @@ import "math"
 
 //go:generate go run ./gen -out avx2_amd64.s -stubs avx2_amd64.go -pkg kernel
 
+// step is how many elements a vector routine takes at a time.
+const step = 16
+
 // vectorized returns how many of n elements the vector routines take.
 func vectorized(n int) int {
 	if !hasAVX2 {
 		return 0
 	}
-	return n &^ 15
+	return n &^ (step - 1)
 }
 
-// Sum adds up src.
-func Sum(src []float64) float64 {
-	var a, b, c, d float64
-	if n := vectorized(len(src)); n > 0 {
-		a, src = sumAVX2(src[:n], 0), src[n:]
+// Sum adds up src, in the same order on every processor.
+func Sum(src []float64) (sum float64) {
+	n := len(src) &^ (step - 1)
+	if n > 0 && hasAVX2 {
+		sum = sumAVX2(src[:n], 0)
+	} else if n > 0 {
+		sum = sumSteps(src[:n])
 	}
-	for ; len(src) >= 4; src = src[4:] {
-		a, b, c, d = a+src[0], b+src[1], c+src[2], d+src[3]
+	for _, v := range src[n:] {
+		sum += v
 	}
-	for _, v := range src {
-		b += v
+	return sum
+}
+
+// sumSteps rounds exactly as the vector routine does.
+func sumSteps(src []float64) float64 {
+	var s [step]float64
+	for ; len(src) >= step; src = src[step:] {
+		for i, v := range src[:step] {
+			s[i] += v
+		}
 	}
-	return (a + b) + (c + d)
+	lane := func(i int) float64 { return s[i] + s[i+4] + s[i+8] + s[i+12] }
+	return (lane(0) + lane(2)) + (lane(1) + lane(3))
 }
 
 // Min returns the least of src and math.MaxFloat64.

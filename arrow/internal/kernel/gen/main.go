@@ -15,7 +15,6 @@ const (
 
 type instruction func(...operand.Op)
 
-
 func main() {
 	build.ConstraintExpr("!purego")
 	fold("sumAVX2", build.VADDPD)
