@@ -108,6 +108,9 @@ func (c *Calls) Whole(scope Scope) []arrow.Term {
 	return terms
 }
 
+// isTask reports whether a call path starts a task in a task tree.
+func (c *Calls) isTask(call ID) bool { return call >= c.Tasks && c.Depth[call] == 1 }
+
 // walk yields the call paths of a scope in order, and whether each is pruned. It does not go below a pruned one.
 func (c *Calls) walk(scope Scope) iter.Seq2[ID, bool] {
 	return func(yield func(ID, bool) bool) {
@@ -127,13 +130,13 @@ func (c *Calls) walk(scope Scope) iter.Seq2[ID, bool] {
 	}
 }
 
-// Outermost returns the calls of matching regions that lie inside no other such call. A task that ran inside one of them
-// is counted there, and is not searched again.
+// Outermost returns the calls of matching regions that lie inside no other such call. A task that ran inside one of
+// them is counted there, and is not searched again.
 func (c *Calls) Outermost(matches func(region ID) bool) (calls []ID) {
 	inside := map[ID]bool{}
 	for call := ID(0); call < c.Len(); {
 		switch {
-		case call >= c.Tasks && c.Depth[call] == 1 && inside[c.Region[call]]:
+		case c.isTask(call) && inside[c.Region[call]]:
 			call = c.End[call]
 		case matches(c.Region[call]):
 			for below := call; below < min(c.End[call], c.Tasks) && c.Tasks < c.Len(); below++ {

@@ -138,7 +138,8 @@ func Tuple(n int) *Kind {
 // different ranges do not line up, but moving counts between bins would change neither the count nor the range.
 func Histogram(n int) *Kind {
 	return &Kind{
-		Name: fmt.Sprintf("HISTOGRAM(%d)", n), Fields: append([]arrow.Op{arrow.Min, arrow.Max}, sums(n)...), Additive: true,
+		Name: fmt.Sprintf("HISTOGRAM(%d)", n), Additive: true,
+		Fields:  append([]arrow.Op{arrow.Min, arrow.Max}, sums(n)...),
 		Numbers: PerValue(func(v []float64) float64 { return arrow.Sum.Fold(v[2:]) }),
 		Describe: func(v []float64) string {
 			if v[0] > v[1] {

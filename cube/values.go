@@ -107,13 +107,13 @@ func (c *Calls) Complete(op arrow.Op, slots []float64, haveInclusive bool) {
 // Weights restates a selection in terms of only inclusive or only exclusive values, with a weight for each call path.
 func (c *Calls) Weights(calls []arrow.Term, asInclusive bool) []float64 {
 	weights := make([]float64, c.Len())
-	add := func(inclusive bool) (any bool) {
+	add := func(inclusive bool) (found bool) {
 		for _, term := range calls {
 			if call, is := c.CallOf(term.Index); is == inclusive {
-				weights[call], any = weights[call]+term.Weight, true
+				weights[call], found = weights[call]+term.Weight, true
 			}
 		}
-		return any
+		return found
 	}
 	if add(!asInclusive) {
 		for i := range c.Len() {

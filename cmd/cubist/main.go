@@ -49,6 +49,8 @@ func main() {
 // A failure is an error in the work, as opposed to one in the command line.
 type failure struct{ error }
 
+func (f failure) Unwrap() error { return f.error }
+
 // work makes a command's RunE, whose errors are failures.
 func work(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
@@ -78,7 +80,8 @@ type choice struct {
 func choiceFlag(cmd *cobra.Command, value *string, name string, allowed []string, usage string) {
 	*value = allowed[0]
 	cmd.Flags().Var(choice{value, allowed}, name, usage)
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)))
+	complete := cobra.FixedCompletions(allowed, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, complete))
 }
 
 func (c choice) String() string { return *c.value }

@@ -43,7 +43,8 @@ func system(processes, threads int) cube.System {
 	for rank := range processes {
 		if rank%2 == 0 {
 			node = cube.ID(len(parent))
-			s.Nodes, parent = append(s.Nodes, cube.SystemNode{Name: "node " + strconv.Itoa(rank/2), Class: "node"}), append(parent, 0)
+			s.Nodes = append(s.Nodes, cube.SystemNode{Name: "node " + strconv.Itoa(rank/2), Class: "node"})
+			parent = append(parent, 0)
 		}
 		for thread := range int32(threads) {
 			s.Locations = append(s.Locations, cube.Location{Group: cube.ID(len(parent)), Label: thread, Rank: thread})
@@ -64,7 +65,8 @@ func AddMetric[T float64 | int64](e *cube.Experiment, parent, name string, cells
 		m.Kind, m.Unit = cube.Int, "occ"
 	}
 	shape := arrow.Shape{Rows: int(e.Calls.Len()), Columns: len(e.System.Locations), Integer: integer}
-	stored := &cube.Stored{Calls: &e.Calls, Kind: m.Kind, Fields: []*arrow.Table{arrow.Wrap(shape, arrow.CellsOf(cells))}}
+	table := arrow.Wrap(shape, arrow.CellsOf(cells))
+	stored := &cube.Stored{Calls: &e.Calls, Kind: m.Kind, Fields: []*arrow.Table{table}}
 	for call := range e.Calls.Len() {
 		stored.RowCall = append(stored.RowCall, call)
 	}

@@ -169,7 +169,8 @@ func (p *printer) regions(flat *cube.Flat) func(cube.Selection) error {
 		}
 		series := flat.Of(byCall)
 		for id, region := range p.e.Regions {
-			inclusive, exclusive := cube.FlatItem(cube.ID(id), cube.FlatInclusive), cube.FlatItem(cube.ID(id), cube.FlatExclusive)
+			inclusive := cube.FlatItem(cube.ID(id), cube.FlatInclusive)
+			exclusive := cube.FlatItem(cube.ID(id), cube.FlatExclusive)
 			if flat.Called[id] && (!isBlank(series.At(inclusive)) || !isBlank(series.At(exclusive))) {
 				p.text(p.metric.Name)
 				p.named(region.Name, 0, series, inclusive, exclusive)

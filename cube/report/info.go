@@ -36,7 +36,8 @@ func Facts(e *cube.Experiment) cube.Attrs {
 		{Key: "Format", Value: e.Format},
 		{Key: "Metrics", Value: text.Grouped(fmt.Sprint(len(e.Metrics.Visible())))},
 		{Key: "Call paths", Value: fmt.Sprintf("%s, %d deep, over %s",
-			text.Grouped(fmt.Sprint(e.Calls.Len())), slices.Max(e.Calls.Depth)+1, text.Count(len(called), "region", "regions"))},
+			text.Grouped(fmt.Sprint(e.Calls.Len())), text.Grouped(fmt.Sprint(slices.Max(e.Calls.Depth)+1)),
+			text.Count(len(called), "region", "regions"))},
 		{Key: "Locations", Value: text.Grouped(fmt.Sprint(len(e.System.Locations))) + " (" + Size(e) + ")"},
 	}
 	for _, t := range e.Topologies {
@@ -44,7 +45,8 @@ func Facts(e *cube.Experiment) cube.Attrs {
 		for _, d := range t.Dimensions {
 			sizes = append(sizes, fmt.Sprint(d.Size))
 		}
-		facts = append(facts, cube.Attr{Key: "Topology", Value: strings.TrimSpace(t.Name + " (" + strings.Join(sizes, " × ") + ")")})
+		grid := strings.TrimSpace(t.Name + " (" + strings.Join(sizes, " × ") + ")")
+		facts = append(facts, cube.Attr{Key: "Topology", Value: grid})
 	}
 	return facts
 }
@@ -76,7 +78,8 @@ func Info(w io.Writer, e *cube.Experiment, file string, bytes int64) error {
 	for i, id := range visible {
 		m := e.Metrics.List[id]
 		indent := strings.Repeat("  ", int(e.Metrics.Depth[id]))
-		row(indent+m.Name, text.Readable(totals[i], m.Unit).String(), strings.ToLower(string(m.Type)+" "+m.Kind.Name), m.Title)
+		stored := strings.ToLower(string(m.Type) + " " + m.Kind.Name)
+		row(indent+m.Name, text.Readable(totals[i], m.Unit).String(), stored, m.Title)
 	}
 	if len(e.Attrs) > 0 {
 		row()

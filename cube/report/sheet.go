@@ -3,12 +3,9 @@ package report
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json/jsontext"
-	"fmt"
 	"io"
 	"strconv"
-	"strings"
 	"unicode/utf8"
 
 	"cubist/cube"
@@ -121,9 +118,9 @@ func (s *sheet) indented(value string, depth int) {
 		}
 	}
 	s.cell(func(line []byte) []byte {
-		if s.format == "table" && depth > 0 {
-			const deepest = 40
-			line = append(line, bytes.Repeat([]byte("  "), min(depth, deepest))...)
+		const deepest = 40
+		for range min(depth, deepest) {
+			line = append(line, "  "...)
 		}
 		return append(line, quoted...)
 	})
@@ -133,12 +130,9 @@ func (s *sheet) quote(value string) []byte {
 	switch s.format {
 	case "json":
 		quoted, _ := jsontext.AppendQuote(nil, value) // invalid UTF-8 is replaced
-		return quoted
+		value = string(quoted)                        // the escapes that Terminal adds are those of JSON
 	case "csv":
-		if value = text.Cell(value); strings.ContainsAny(value, `,";`) {
-			return fmt.Appendf(nil, `"%s"`, strings.ReplaceAll(value, `"`, `""`))
-		}
-		return []byte(value)
+		return []byte(text.CSV(value))
 	}
 	return []byte(text.Terminal(value))
 }

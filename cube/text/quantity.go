@@ -26,7 +26,7 @@ type ladder struct {
 }
 
 var (
-	// Times stay in seconds however long they are: they are sums over threads, where "3 days" would mislead.
+	// Long times are multiples of seconds: they are sums over threads, where "3 days" would mislead.
 	seconds = ladder{[]string{"ns", "µs", "ms", "s", "ks", "Ms", "Gs"}, 3}
 	volume  = ladder{[]string{"B", "kB", "MB", "GB", "TB", "PB", "EB"}, 0}
 	counts  = ladder{[]string{"", "k", "M", "G", "T", "P", "E"}, 0}

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
-// Terminal escapes the characters that a terminal would obey instead of print.
+// Terminal escapes the characters that a terminal would obey instead of print, and replaces invalid bytes.
 func Terminal(s string) string {
-	if !strings.ContainsFunc(s, isCommand) {
+	if !strings.ContainsFunc(s, isCommand) && utf8.ValidString(s) {
 		return s
 	}
 	var escaped strings.Builder
@@ -32,6 +33,14 @@ func Cell(s string) string {
 	s = Terminal(s)
 	if trimmed := strings.TrimLeft(s, " "); trimmed != "" && strings.IndexByte("=+-@", trimmed[0]) >= 0 {
 		return "'" + s
+	}
+	return s
+}
+
+// CSV returns the field for a name: [Cell], quoted if a reader might split it.
+func CSV(s string) string {
+	if s = Cell(s); strings.ContainsAny(s, `,";`) {
+		return `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
 	}
 	return s
 }
