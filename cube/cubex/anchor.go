@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"cubist/cube"
+	"cubist/cube/internal/markup"
 )
 
 // maxMetricDepth bounds the only recursion of the parser. Real hierarchies are under 10 deep.
@@ -13,7 +14,7 @@ const maxMetricDepth = 100
 
 // An anchor is the metadata of a profile while it is read.
 type anchor struct {
-	scanner
+	markup.Scanner
 	*cube.Experiment
 
 	metricParent []cube.ID
@@ -23,31 +24,36 @@ type anchor struct {
 	shared     map[string]string
 
 	system systemBuilder
+	// coordinatesLeft bounds topologies by the size of the text, since one element can place a whole machine.
+	coordinatesLeft int
 }
 
 // A store says where and how a metric's rows are kept.
 type store struct {
 	id     string
 	dtype  string
-	simple bool // rows are in the order of the call paths' ids
+	simple bool         // rows are in the order of the call paths' ids
+	matrix *cube.Sparse // the values, if the anchor itself holds them
 }
 
 // parseAnchor reads everything but the values.
 func parseAnchor(text []byte) (*anchor, error) {
-	a := &anchor{Experiment: &cube.Experiment{}, regionByID: map[int32]cube.ID{}, shared: map[string]string{}}
-	a.input = text
-	if !a.next() || a.closing || string(a.name) != "cube" {
+	a := &anchor{
+		Scanner: markup.NewScanner(text), Experiment: &cube.Experiment{},
+		regionByID: map[int32]cube.ID{}, shared: map[string]string{}, coordinatesLeft: len(text),
+	}
+	if !a.Next() || a.Closing || string(a.Name) != "cube" {
 		return nil, errors.New("it does not start with <cube>")
 	}
-	version := a.attribute("version")
+	version := a.Attribute("version")
 	if !strings.HasPrefix(version, "3.") && !strings.HasPrefix(version, "4.") {
 		return nil, fmt.Errorf("its syntax version is %.20q, and only 3.x and 4.x are known", version)
 	}
 	a.Format = "CUBE " + version
-	a.children("cube", a.section)
+	a.Children("cube", a.section)
 	switch {
-	case a.err != nil:
-		return nil, a.err
+	case a.Err != nil:
+		return nil, a.Err
 	case len(a.Metrics.List) == 0:
 		return nil, errors.New("it defines no metric")
 	case a.Calls.Len() == 0:
@@ -59,75 +65,91 @@ func parseAnchor(text []byte) (*anchor, error) {
 }
 
 func (a *anchor) section() {
-	switch string(a.name) {
+	switch string(a.Name) {
 	case "attr":
 		a.attr(&a.Attrs)
 	case "doc":
-		a.children("doc", func() {
-			a.children("mirrors", func() { a.Mirrors = append(a.Mirrors, a.text()) })
+		a.Children("doc", func() {
+			a.Children("mirrors", func() { a.Mirrors = append(a.Mirrors, a.Text()) })
 		})
 	case "metrics":
-		a.children("metrics", func() { a.metric(cube.None, 0) })
+		a.Children("metrics", func() { a.metric(cube.None, 0) })
 		a.Metrics.Tree = cube.NewTree(a.metricParent)
 	case "program":
 		a.program()
 	case "system":
 		a.systemSection()
+	case "severity":
+		a.severity()
 	default:
-		a.skip()
+		a.Skip()
 	}
 }
 
 func (a *anchor) attr(attrs *cube.Attrs) {
-	*attrs = append(*attrs, cube.Attr{Key: a.attribute("key"), Value: a.attribute("value")})
-	a.skip()
+	*attrs = append(*attrs, cube.Attr{Key: a.Attribute("key"), Value: a.Attribute("value")})
+	a.Skip()
+}
+
+// id returns the number in the id attribute of the current tag, which may be spelled Id.
+func (a *anchor) id() int32 {
+	id := int32(-1)
+	a.EachAttribute(func(name, value []byte) {
+		if string(name) == "Id" || string(name) == "id" {
+			id = a.Integer(value)
+		}
+	})
+	if id < 0 {
+		a.Fail("<%.40s> has no id", a.Name)
+	}
+	return id
 }
 
 // intern decodes text that occurs many times into one string.
 func (a *anchor) intern(raw []byte) string {
 	text, ok := a.shared[string(raw)]
 	if !ok {
-		text = decode(raw, false)
+		text = markup.Decode(raw, false)
 		a.shared[string(raw)] = text
 	}
 	return text
 }
 
 func (a *anchor) metric(parent cube.ID, depth int) {
-	if string(a.name) != "metric" {
-		a.skip()
+	if string(a.Name) != "metric" {
+		a.Skip()
 		return
 	}
 	if depth > maxMetricDepth {
-		a.fail("metrics nest more than %d deep", maxMetricDepth)
+		a.Fail("metrics nest more than %d deep", maxMetricDepth)
 		return
 	}
-	declared := a.attribute("type")
-	m := &cube.Metric{Type: metricType(declared), Ghost: strings.EqualFold(a.attribute("viztype"), "GHOST")}
-	m.Formula.KeepExpression = a.attribute("convertible") == "false"
+	declared := a.Attribute("type")
+	m := &cube.Metric{Type: metricType(declared), Ghost: strings.EqualFold(a.Attribute("viztype"), "GHOST")}
+	m.Formula.KeepExpression = a.Attribute("convertible") == "false"
 	id := cube.ID(len(a.Metrics.List))
 	a.Metrics.List, a.metricParent = append(a.Metrics.List, m), append(a.metricParent, parent)
-	a.stores = append(a.stores, store{id: a.attribute("id") + a.attribute("Id"), simple: declared == "SIMPLE"})
-	a.children("metric", func() {
-		switch string(a.name) {
+	a.stores = append(a.stores, store{id: a.Attribute("id") + a.Attribute("Id"), simple: declared == "SIMPLE"})
+	a.Children("metric", func() {
+		switch string(a.Name) {
 		case "disp_name":
-			m.Title = a.text()
+			m.Title = a.Text()
 		case "uniq_name":
-			m.Name = a.text()
+			m.Name = a.Text()
 		case "dtype":
-			a.stores[id].dtype = strings.TrimSpace(a.text())
+			a.stores[id].dtype = strings.TrimSpace(a.Text())
 		case "uom":
-			m.Unit = a.text()
+			m.Unit = a.Text()
 		case "val":
-			m.Void = a.text() == "VOID"
+			m.Void = a.Text() == "VOID"
 		case "url":
-			m.URL = a.text()
+			m.URL = a.Text()
 		case "descr":
-			m.Description = a.text()
+			m.Description = a.Text()
 		case "cubepl":
-			m.Formula.Expression = a.code()
+			m.Formula.Expression = a.Code()
 		case "cubeplinit":
-			m.Formula.Init = a.code()
+			m.Formula.Init = a.Code()
 		case "cubeplaggr":
 			a.aggregation(&m.Formula)
 		case "attr":
@@ -142,13 +164,13 @@ func (a *anchor) metric(parent cube.ID, depth int) {
 }
 
 func (a *anchor) aggregation(formula *cube.Formula) {
-	switch a.attribute("cubeplaggrtype") {
+	switch a.Attribute("cubeplaggrtype") {
 	case "plus":
-		formula.Plus = a.code()
+		formula.Plus = a.Code()
 	case "minus":
-		formula.Minus = a.code()
+		formula.Minus = a.Code()
 	default:
-		formula.Aggr = a.code()
+		formula.Aggr = a.Code()
 	}
 }
 

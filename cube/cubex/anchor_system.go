@@ -1,24 +1,32 @@
 package cubex
 
 import (
-	"bytes"
 	"slices"
 	"strconv"
 
 	"cubist/cube"
+	"cubist/cube/internal/markup"
 )
 
 // shortestLocation is about the least text that a location takes in a large file.
 const shortestLocation = 72
 
 type systemBuilder struct {
-	parent    []cube.ID
-	tags      []string // the element that each node was written as
-	ids       []int32  // and the id that it was given
-	nodeByID  map[nodeKey]cube.ID
-	labelOf   map[string]cube.ID
-	labelText [][]byte // undecoded, to compare without decoding
-	scratch   []byte
+	parent   []cube.ID
+	tags     []string // the element that each node was written as
+	ids      []int32  // and the id that it was given
+	nodeByID map[nodeKey]cube.ID
+	labelOf  map[string]cube.ID
+	scratch  []byte
+
+	// Processes mostly repeat one sequence of threads, so a location is first compared with the last one in its place.
+	recent []recentLocation
+	place  int // in the open group
+}
+
+type recentLocation struct {
+	content     []byte // up to the end of the end tag; nil if it has to be read again
+	label, rank int32
 }
 
 // A nodeKey is how a topology names a node: ids count separately for each element.
@@ -31,22 +39,22 @@ type nodeKey struct {
 func (a *anchor) systemSection() {
 	s, b := &a.System, &a.system
 	if s.Order != nil {
-		a.fail("there are two <system> elements")
+		a.Fail("there are two <system> elements")
 		return
 	}
 	b.labelOf = map[string]cube.ID{}
-	expected := min((len(a.input)-a.at)/shortestLocation, 1<<24)
+	expected := min(len(a.Rest())/shortestLocation, 1<<24)
 	s.Locations, s.Order = make([]cube.Location, 0, expected), make([]cube.ID, 0, expected)
-	for open, inside := cube.None, !a.empty; inside && a.err == nil; {
+	for open, inside := cube.None, !a.Empty; inside && a.Err == nil; {
 		if open == cube.None {
-			if inside = a.child("system"); !inside {
+			if inside = a.Child("system"); !inside {
 				break
 			}
-		} else if !a.child(b.tags[open]) {
+		} else if !a.Child(b.tags[open]) {
 			open = b.parent[open]
 			continue
 		}
-		switch string(a.name) {
+		switch string(a.Name) {
 		case "location", "thread":
 			a.location(open)
 		case "systemtreenode", "machine", "node", "locationgroup", "process":
@@ -54,7 +62,7 @@ func (a *anchor) systemSection() {
 			open = a.node(open)
 		case "topologies":
 			a.linkSystem()
-			a.children("topologies", a.topology)
+			a.Children("topologies", a.topology)
 		default:
 			a.nodeField(open)
 		}
@@ -66,15 +74,15 @@ func (a *anchor) systemSection() {
 func (a *anchor) node(parent cube.ID) cube.ID {
 	s, b := &a.System, &a.system
 	if parent != cube.None && s.Nodes[parent].Group || s.First != nil {
-		a.fail("<%s> cannot stand here", a.name)
+		a.Fail("<%s> cannot stand here", a.Name)
 	}
-	tag := a.intern(a.name)
+	tag := a.intern(a.Name)
 	node := cube.SystemNode{Group: tag == "locationgroup" || tag == "process", Class: tag}
 	if node.Group {
-		node.Class = "process"
+		node.Class, b.place = "process", 0
 	}
 	s.Nodes, b.parent, b.tags = append(s.Nodes, node), append(b.parent, parent), append(b.tags, tag)
-	if a.empty {
+	if a.Empty {
 		return parent
 	}
 	return cube.ID(len(s.Nodes) - 1)
@@ -82,102 +90,111 @@ func (a *anchor) node(parent cube.ID) cube.ID {
 
 func (a *anchor) nodeField(open cube.ID) {
 	if open == cube.None {
-		a.skip()
+		a.Skip()
 		return
 	}
-	switch node := &a.System.Nodes[open]; string(a.name) {
+	switch node := &a.System.Nodes[open]; string(a.Name) {
 	case "name":
-		node.Name = a.text()
+		node.Name = a.Text()
 	case "class", "type":
-		node.Class = a.intern(a.raw())
+		node.Class = a.intern(a.Raw())
 	case "descr":
-		node.Description = a.text()
+		node.Description = a.Text()
 	case "rank":
-		node.Rank = a.integer(a.raw())
+		node.Rank = a.Integer(a.Raw())
 	case "attr":
 		a.attr(&node.Attrs)
 	default:
-		a.skip()
+		a.Skip()
 	}
 }
 
 func (a *anchor) location(group cube.ID) {
-	s := &a.System
+	s, b := &a.System, &a.system
 	if group == cube.None || !s.Nodes[group].Group || s.First != nil {
-		a.fail("<%s> stands outside a process", a.name)
+		a.Fail("<%s> stands outside a process", a.Name)
 		return
 	}
-	id, location, tag := a.id(), cube.Location{Group: group}, "location"
-	if len(a.name) != len(tag) {
-		tag = "thread"
+	if b.place == len(b.recent) {
+		b.recent = append(b.recent, recentLocation{})
 	}
+	id, known := a.id(), &b.recent[b.place]
+	if a.Empty || known.content == nil || !a.Consume(known.content) {
+		*known = a.locationContent(id)
+	}
+	b.place++
+	s.Locations = append(s.Locations, cube.Location{Group: group, Label: known.label, Rank: known.rank})
+	s.Order = append(s.Order, id)
+}
+
+func (a *anchor) locationContent(id cube.ID) (l recentLocation) {
 	var name, kind []byte
-	for inside := !a.empty; inside && a.child(tag); {
-		switch string(a.name) {
+	var attrs cube.Attrs
+	start := a.Rest()
+	a.Children(a.intern(a.Name), func() {
+		switch string(a.Name) {
 		case "name":
-			name = a.raw()
+			name = a.Raw()
 		case "rank":
-			location.Rank = a.integer(a.raw())
+			l.rank = a.Integer(a.Raw())
 		case "type":
-			kind = a.raw()
+			kind = a.Raw()
 		case "attr":
-			if s.LocationAttrs == nil {
-				s.LocationAttrs = map[cube.ID]cube.Attrs{}
-			}
-			attrs := s.LocationAttrs[id]
 			a.attr(&attrs)
-			s.LocationAttrs[id] = attrs
 		default:
-			a.skip()
+			a.Skip()
 		}
-	}
+	})
 	if len(name) == 0 {
-		name = []byte("Thread " + strconv.Itoa(int(location.Rank)))
+		name = []byte("Thread " + strconv.Itoa(int(l.rank)))
 	}
 	if len(kind) == 0 {
 		kind = []byte("thread")
 	}
-	location.Label = a.label(name, kind)
-	s.Locations, s.Order = append(s.Locations, location), append(s.Order, id)
+	l.label = a.label(name, kind)
+	if attrs != nil {
+		if a.System.LocationAttrs == nil {
+			a.System.LocationAttrs = map[cube.ID]cube.Attrs{}
+		}
+		a.System.LocationAttrs[id] = attrs
+	} else if length := len(start) - len(a.Rest()); length > 0 {
+		l.content = start[:length]
+	}
+	return l
 }
 
 func (a *anchor) label(name, kind []byte) cube.ID {
 	s, b := &a.System, &a.system
-	b.scratch = append(append(append(b.scratch[:0], name...), '<'), kind...)
-	// Processes mostly repeat one sequence of threads, so the label after the last one is worth trying first.
-	if n := len(s.Locations); n > 0 {
-		if next := s.Locations[n-1].Label + 1; int(next) < len(s.Labels) && bytes.Equal(b.labelText[next], b.scratch) {
-			return next
-		}
-	}
+	b.scratch = append(append(append(b.scratch[:0], name...), "</"...), kind...)
 	label, ok := b.labelOf[string(b.scratch)]
 	if !ok {
 		label = cube.ID(len(s.Labels))
-		b.labelOf[string(b.scratch)], b.labelText = label, append(b.labelText, slices.Clone(b.scratch))
-		s.Labels = append(s.Labels, cube.LocationLabel{Name: decode(name, false), Type: a.intern(kind)})
+		b.labelOf[string(b.scratch)] = label
+		s.Labels = append(s.Labels, cube.LocationLabel{Name: markup.Decode(name, false), Type: a.intern(kind)})
 	}
 	return label
 }
 
 // linkSystem completes the tree, once. Until then Locations is in document order.
 func (a *anchor) linkSystem() {
-	s, b := &a.System, &a.system
-	if s.First != nil || a.err != nil {
+	s := &a.System
+	if s.First != nil {
 		return
 	}
-	byID, ids := make([]cube.Location, len(s.Locations)), make([]bool, len(s.Locations))
-	for i, id := range s.Order {
-		if int(id) >= len(byID) || ids[id] {
-			a.fail("the ids of the %d locations must count from 0 with no gap or repeat, which %d breaks", len(byID), id)
-			return
-		}
-		byID[id], ids[id] = s.Locations[i], true
+	if a.checkIDs(s.Order, "locations"); a.Err != nil {
+		return
 	}
-	s.Locations, s.Order, s.Nodes = byID, slices.Clone(s.Order), slices.Clone(s.Nodes)
+	if !slices.IsSorted(s.Order) || cap(s.Order) > 2*len(s.Order) {
+		byID := make([]cube.Location, len(s.Locations))
+		for i, id := range s.Order {
+			byID[id] = s.Locations[i]
+		}
+		s.Locations, s.Order = byID, slices.Clone(s.Order)
+	}
 	for n := range s.Nodes {
 		if node := &s.Nodes[n]; node.Name == "" && node.Group {
 			node.Name = "Process " + strconv.Itoa(int(node.Rank))
 		}
 	}
-	s.Link(b.parent)
+	s.Link(a.system.parent)
 }

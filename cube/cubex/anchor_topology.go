@@ -1,9 +1,10 @@
 package cubex
 
 import (
-	"bytes"
+	"slices"
 
 	"cubist/cube"
+	"cubist/cube/internal/markup"
 )
 
 // maxDimensions is far above the six of the largest real torus.
@@ -17,27 +18,30 @@ var coordinateOwners = map[string][]string{
 }
 
 func (a *anchor) topology() {
-	if string(a.name) != "cart" {
-		a.skip()
+	if string(a.Name) != "cart" {
+		a.Skip()
 		return
 	}
-	t := cube.Topology{Name: a.attribute("name")}
-	a.children("cart", func() {
-		switch string(a.name) {
+	t := cube.Topology{Name: a.Attribute("name")}
+	a.Children("cart", func() {
+		switch string(a.Name) {
 		case "coord":
 			a.coordinate(&t)
 		case "dim":
-			size := a.integer([]byte(a.attribute("size")))
+			size := a.Integer([]byte(a.Attribute("size")))
 			if size < 1 || len(t.Locations) > 0 || len(t.Dimensions) == maxDimensions {
-				a.fail("topology %.40q has a dimension that is empty, misplaced or past the %dth", t.Name, maxDimensions)
+				a.Fail("topology %.40q has a dimension that is empty, misplaced or past the %dth", t.Name, maxDimensions)
 			}
-			periodic := a.attribute("periodic") == "true"
-			t.Dimensions = append(t.Dimensions, cube.Dimension{Name: a.attribute("name"), Size: size, Periodic: periodic})
-			a.skip()
+			periodic := a.Attribute("periodic") == "true"
+			t.Dimensions = append(t.Dimensions, cube.Dimension{Name: a.Attribute("name"), Size: size, Periodic: periodic})
+			a.Skip()
 		default:
-			a.skip()
+			a.Skip()
 		}
 	})
+	if cap(t.Locations) > 2*len(t.Locations) {
+		t.Locations, t.Coordinates = slices.Clone(t.Locations), slices.Clone(t.Coordinates)
+	}
 	if len(t.Dimensions) > 0 {
 		a.Topologies = append(a.Topologies, t)
 	}
@@ -45,36 +49,43 @@ func (a *anchor) topology() {
 
 // coordinate places a location, or all locations below a node.
 func (a *anchor) coordinate(t *cube.Topology) {
-	placed := len(t.Locations)
-	a.eachAttribute(func(name, value []byte) {
-		id := a.integer(value)
-		if string(name) == "locId" || string(name) == "thrdId" {
-			if id < 0 || int(id) >= len(a.System.Locations) {
-				a.fail("topology %.40q places location %d, which is not defined", t.Name, id)
-			}
-			t.Locations = append(t.Locations, id)
+	if t.Locations == nil { // most topologies place each location once
+		expected := min(len(a.System.Locations), a.coordinatesLeft/(len(t.Dimensions)+1))
+		t.Locations, t.Coordinates = slices.Grow(t.Locations, expected), slices.Grow(t.Coordinates, expected*len(t.Dimensions))
+	}
+	var one [1]cube.ID
+	var placed []cube.ID
+	a.EachAttribute(func(name, value []byte) {
+		id := a.Integer(value)
+		if (string(name) == "locId" || string(name) == "thrdId") && id >= 0 && int(id) < len(a.System.Locations) {
+			one[0], placed = id, one[:]
 		} else if node, ok := a.nodeNamed(coordinateOwners[string(name)], id); ok {
-			t.Locations = append(t.Locations, a.System.Below(node)...)
+			placed = a.System.Below(node)
 		} else {
-			a.fail("topology %.40q places %.20s %d, which is not defined", t.Name, name, id)
+			a.Fail("topology %.40q places %.20s %d, which is not defined", t.Name, name, id)
 		}
 	})
-	var storage [maxDimensions]int32
-	point := storage[:0]
-	for field := range bytes.FieldsSeq(a.raw()) {
-		n := a.integer(field)
-		if len(point) == len(t.Dimensions) || n < 0 || n >= t.Dimensions[len(point)].Size {
-			a.fail("topology %.40q has a coordinate outside its grid", t.Name)
-			return
+	start := len(t.Coordinates)
+	field, rest := markup.Field(a.Raw())
+	for _, dimension := range t.Dimensions {
+		n := a.Integer(field)
+		if len(field) == 0 || n < 0 || n >= dimension.Size {
+			a.Fail("topology %.40q has a coordinate outside its grid", t.Name)
 		}
-		point = append(point, n)
+		t.Coordinates = append(t.Coordinates, n)
+		field, rest = markup.Field(rest)
 	}
-	if len(point) < len(t.Dimensions) || len(t.Locations)*len(point) > 8*len(a.input) {
-		a.fail("topology %.40q has a coordinate with too few numbers, or far more coordinates than locations", t.Name)
+	if len(field) > 0 {
+		a.Fail("topology %.40q has a coordinate with more than %d numbers", t.Name, len(t.Dimensions))
+	}
+	point := t.Coordinates[start:]
+	if a.coordinatesLeft -= len(placed) * (len(point) + 1); a.coordinatesLeft < 0 {
+		a.Fail("the topologies have far more coordinates than there are locations")
 		return
 	}
-	for range len(t.Locations) - placed {
-		t.Coordinates = append(t.Coordinates, point...)
+	t.Coordinates = t.Coordinates[:start]
+	for _, location := range placed {
+		t.Locations, t.Coordinates = append(t.Locations, location), append(t.Coordinates, point...)
 	}
 }
 

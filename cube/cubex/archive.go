@@ -4,12 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"path"
 	"strconv"
 	"strings"
-
-	"github.com/klauspost/compress/gzip"
 )
 
 // The archive is walked by hand because archive/tar refuses two things that CUBE's writers do: checksums that are 32
@@ -20,8 +17,6 @@ const blockSize = 512
 var errCutOff = errors.New("the file is cut off")
 
 func isHeader(b []byte) bool { return len(b) >= blockSize && string(b[257:262]) == "ustar" }
-
-func isGzip(b []byte) bool { return bytes.HasPrefix(b, []byte{0x1f, 0x8b}) }
 
 // members returns the content of each file in a tar archive by its base name. Of two equal names the later wins.
 func members(archive []byte) (map[string][]byte, error) {
@@ -106,33 +101,4 @@ func trueSize(body []byte, stated int64) int64 {
 		return stated
 	}
 	return int64(len(body)-len(streams)) + int64(end)
-}
-
-// Gzipped input is unpacked into memory. Real anchors shrink about 50 times.
-const (
-	maxUnpacked      = 2 << 30
-	alwaysUnpacked   = 64 << 20
-	maxUnpackedRatio = 200
-)
-
-// gunzip unpacks b if it is gzipped.
-func gunzip(b []byte) ([]byte, error) {
-	if !isGzip(b) {
-		return b, nil
-	}
-	reader, err := gzip.NewReader(bytes.NewReader(b))
-	if err != nil {
-		return nil, fmt.Errorf("the gzip data is damaged: %w", err)
-	}
-	limit := min(maxUnpacked, max(alwaysUnpacked, maxUnpackedRatio*int64(len(b))))
-	unpacked, err := io.ReadAll(io.LimitReader(reader, limit+1))
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return nil, fmt.Errorf("%w inside its gzip data", errCutOff)
-	case err != nil:
-		return nil, fmt.Errorf("the gzip data is damaged: %w", err)
-	case int64(len(unpacked)) > limit:
-		return nil, fmt.Errorf("the gzip data unpacks to more than %d MB; unpack it first", limit>>20)
-	}
-	return unpacked, nil
 }

@@ -56,8 +56,8 @@ func expandClusters(e *cube.Experiment) error {
 		c.expandValues(stored)
 	}
 	e.Calls = cube.NewCalls(c.parent, c.region)
+	e.Calls.Number = ascending(len(c.origins))
 	for call, from := range c.origins {
-		e.Calls.Number = append(e.Calls.Number, int32(call))
 		if site := c.stored.Sites[from.calls[0]]; site != nil && c.stored.Parent[from.calls[0]] != c.loop {
 			e.Calls.Sites[cube.ID(call)] = site
 		}
@@ -164,7 +164,8 @@ func (c *clustering) unite(parent, region cube.ID, top origin) {
 					key.site = fmt.Sprint(site.File, site.Line, site.Parameters)
 				}
 				if _, ok := known[key]; !ok {
-					known[key], children = len(children), append(children, pending{id, key.region, origin{iteration: top.iteration}})
+					known[key] = len(children)
+					children = append(children, pending{id, key.region, origin{iteration: top.iteration}})
 				}
 				from := &children[known[key]].from
 				from.calls = append(from.calls, child)
@@ -181,10 +182,7 @@ func (c *clustering) expandValues(s *cube.Stored) {
 		return
 	}
 	rowOf := s.RowOf()
-	s.RowCall = make([]cube.ID, len(c.origins))
-	for call := range s.RowCall {
-		s.RowCall[call] = cube.ID(call)
-	}
+	s.RowCall = ascending(len(c.origins))
 	for field, source := range s.Fields {
 		shape, op := source.Shape, s.Kind.Fields[field]
 		shape.Rows = len(c.origins)

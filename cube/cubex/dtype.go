@@ -71,7 +71,8 @@ func layoutOf(dtype string) (layout, error) {
 // tables returns a table for each field of the kind. Rows of plain 64-bit values are used where they lie.
 func (l *layout) tables(r *rows, locations int) ([]*arrow.Table, error) {
 	shape := arrow.Shape{Rows: len(r.numbers), Columns: locations, Integer: l.kind.Integer}
-	if l.bytes == arrow.CellBytes && r.streams == nil && r.order.Uint16([]byte{1, 0}) == binary.NativeEndian.Uint16([]byte{1, 0}) {
+	native := r.order.Uint16([]byte{1, 0}) == binary.NativeEndian.Uint16([]byte{1, 0})
+	if l.bytes == arrow.CellBytes && r.streams == nil && native {
 		return []*arrow.Table{arrow.Wrap(shape, r.plain)}, nil
 	}
 	if l.kind.Exponents != nil {
@@ -169,7 +170,9 @@ func eachTerm(value []byte, order binary.ByteOrder, visit func(cube.Exponent, fl
 	for i := range min(order.Uint32(value), maxTerms) {
 		term := value[8+i*termBytes:]
 		visit(cube.Exponent{
-			Numerator: int32(order.Uint32(term[8:])), Denominator: order.Uint32(term[12:]), Log: int32(order.Uint32(term[16:])),
+			Numerator:   int32(order.Uint32(term[8:])),
+			Denominator: order.Uint32(term[12:]),
+			Log:         int32(order.Uint32(term[16:])),
 		}, math.Float64frombits(order.Uint64(term)))
 	}
 }

@@ -2,6 +2,7 @@
 //
 // A .cubex file is a tar archive. Its anchor.xml defines the three trees, and two members for each metric hold an index
 // and the rows of values. The reader checks everything but the values themselves, which it maps and does not touch.
+// It also reads CUBE3, the older format, which is an anchor alone with the values as text.
 package cubex
 
 import (
@@ -15,6 +16,7 @@ import (
 
 	"cubist/arrow"
 	"cubist/cube"
+	"cubist/cube/internal/packed"
 )
 
 const anchorName, specName = "anchor.xml", "remapping.spec"
@@ -58,29 +60,20 @@ func Read(name string, content []byte) (e *cube.Experiment, err error) {
 }
 
 func read(name string, content []byte) (*cube.Experiment, error) {
-	content, err := gunzip(content)
+	content, err := packed.Unpack(content)
 	if err != nil {
 		return nil, err
 	}
-	if !isHeader(content) {
-		return nil, notAnArchive(content)
+	var a *anchor
+	var files map[string][]byte
+	if isHeader(content) {
+		a, files, err = readArchive(content)
+	} else {
+		a, err = readDocument(content)
 	}
-	files, err := members(content)
 	if err != nil {
 		return nil, err
 	}
-	text, ok := files[anchorName]
-	if !ok {
-		return nil, errors.New("the archive has no " + anchorName + ", so it is unfinished or not a CUBE profile")
-	}
-	if text, err = gunzip(text); err != nil {
-		return nil, fmt.Errorf("%s: %w", anchorName, err)
-	}
-	a, err := parseAnchor(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", anchorName, err)
-	}
-	a.Spec = string(files[specName])
 	if err := a.attachValues(name, files); err != nil {
 		return nil, err
 	}
@@ -92,24 +85,53 @@ func read(name string, content []byte) (*cube.Experiment, error) {
 	return a.Experiment, nil
 }
 
-func notAnArchive(content []byte) error {
-	switch {
-	case bytes.HasPrefix(content, []byte("version https://git-lfs")):
-		return errors.New("this is a Git LFS pointer, not the profile; run git lfs pull")
-	case len(content) < blockSize:
-		return fmt.Errorf("with only %d bytes, the file is cut off or not a CUBE profile", len(content))
+func readArchive(content []byte) (a *anchor, files map[string][]byte, err error) {
+	if files, err = members(content); err != nil {
+		return nil, nil, err
 	}
-	return errors.New("this is not a CUBE profile, which is a tar archive")
+	text, ok := files[anchorName]
+	if !ok {
+		return nil, nil, errors.New("the archive has no " + anchorName + ", so it is unfinished or not a CUBE profile")
+	}
+	if text, err = packed.Unpack(text); err == nil {
+		a, err = parseAnchor(text)
+	}
+	if err != nil {
+		return nil, nil, fmt.Errorf("%s: %w", anchorName, err)
+	}
+	a.Spec = string(files[specName])
+	return a, files, nil
+}
+
+// readDocument reads CUBE3, which is an anchor that holds its values.
+func readDocument(content []byte) (*anchor, error) {
+	switch start := content[:min(len(content), blockSize)]; {
+	case bytes.Contains(start, []byte(`<cube version="4`)) && !bytes.Contains(content, []byte("<severity")):
+		return nil, errors.New("this is only the anchor of a profile, without values; name the .cubex file")
+	case bytes.Contains(start, []byte("<cube ")):
+		return parseAnchor(content)
+	case bytes.HasPrefix(start, []byte("version https://git-lfs")):
+		return nil, errors.New("this is a Git LFS pointer, not the profile; run git lfs pull")
+	case len(start) < blockSize:
+		return nil, fmt.Errorf("with only %d bytes, the file is cut off or not a profile", len(content))
+	}
+	return nil, errors.New("this is not a CUBE or TAU profile")
 }
 
 func (a *anchor) attachValues(name string, files map[string][]byte) error {
 	inclusive := sync.OnceValue(func() []cube.ID { return inclusiveWalk(&a.Calls.Tree) })
-	named := map[string]bool{}
+	named, used := map[string]bool{}, map[string]bool{}
 	for i, m := range a.Metrics.List {
 		if named[m.Name] {
 			return fmt.Errorf("%s: two metrics are named %.80q", anchorName, m.Name)
 		}
 		named[m.Name] = true
+		if member := a.stores[i].member(m); files[member+".data"] != nil && !m.Type.Derived() {
+			if used[member] {
+				return fmt.Errorf("%s: two metrics have the id %.20q", anchorName, a.stores[i].id)
+			}
+			used[member] = true
+		}
 		var walk func() []cube.ID
 		if m.Type == cube.Inclusive {
 			walk = inclusive
@@ -133,13 +155,14 @@ func (a *anchor) stored(m *cube.Metric, s store, files map[string][]byte, walk f
 	if err != nil {
 		return nil, err
 	}
-	member := s.id
-	if _, ok := files["ghost_"+s.id+".data"]; ok && m.Ghost {
-		member = "ghost_" + s.id
+	index, hasIndex := files[s.member(m)+".index"]
+	data, hasData := files[s.member(m)+".data"]
+	locations, inclusive := len(a.System.Locations), m.Type == cube.Inclusive
+	if s.matrix != nil {
+		stored := s.matrix.Stored(&a.Calls, locations)
+		stored.Inclusive = inclusive
+		return stored, nil
 	}
-	index, hasIndex := files[member+".index"]
-	data, hasData := files[member+".data"]
-	locations := len(a.System.Locations)
 	if !hasIndex || !hasData || m.Void || m.Type.Derived() {
 		return cube.Zeros(&a.Calls, l.kind, locations), nil
 	}
@@ -155,8 +178,15 @@ func (a *anchor) stored(m *cube.Metric, s store, files map[string][]byte, walk f
 			rowCall[row] = calls[number]
 		}
 	}
-	inclusive := m.Type == cube.Inclusive
 	return &cube.Stored{Calls: &a.Calls, Kind: l.kind, Inclusive: inclusive, RowCall: rowCall, Fields: fields}, err
+}
+
+// member returns the name of a metric's members, without their extensions. Ghosts have ids of their own.
+func (s store) member(m *cube.Metric) string {
+	if m.Ghost {
+		return "ghost_" + s.id
+	}
+	return s.id
 }
 
 // storedValues returns the values of the metrics that are not derived.

@@ -39,20 +39,23 @@ func readRows(index, data []byte, calls, rowBytes int) (*rows, error) {
 	if err != nil {
 		return nil, fmt.Errorf("its index %w", err)
 	}
+	if !dense && len(r.numbers) == 0 {
+		return r, nil
+	}
 	if bytes.HasPrefix(data, []byte(compressedMark)) {
-		return r, r.findStreams(data, dense)
+		return r, r.findStreams(data, dense, calls)
 	}
 	plain, ok := bytes.CutPrefix(data, []byte(plainMark))
 	if !ok {
 		return nil, fmt.Errorf("its data does not start with %s", plainMark)
 	}
+	held := len(plain) / rowBytes
 	if dense {
-		r.numbers = r.numbers[:min(calls, len(plain)/rowBytes)]
+		r.numbers = ascending(min(calls, held))
 	}
 	// The oldest writers leave room for every call path, however few rows they store.
-	held := len(plain) / rowBytes
 	if r.plain = plain; len(plain)%rowBytes != 0 || held != len(r.numbers) && held != calls {
-		return nil, fmt.Errorf("its data has %d bytes, which is not %d rows of %d bytes", len(plain), len(r.numbers), rowBytes)
+		return nil, fmt.Errorf("its data has %d bytes, not %d rows of %d bytes", len(plain), len(r.numbers), rowBytes)
 	}
 	return r, nil
 }
@@ -70,10 +73,6 @@ func (r *rows) readIndex(index []byte, calls int) (dense bool, err error) {
 	case r.order.Uint32(header) != 1:
 		return false, errors.New("has an unknown byte order")
 	case format == denseIndex:
-		r.numbers = make([]int32, calls)
-		for i := range r.numbers {
-			r.numbers[i] = int32(i)
-		}
 		return true, nil
 	case format != sparseIndex:
 		return false, fmt.Errorf("has the unknown format %d", format)
@@ -125,12 +124,15 @@ func streamTable(data []byte) (t table, streams []byte, err error) {
 }
 
 // findStreams keeps the rows that have a stream, since a writer leaves an empty entry for a row it never got.
-func (r *rows) findStreams(data []byte, dense bool) error {
+func (r *rows) findStreams(data []byte, dense bool, calls int) error {
 	t, streams, err := streamTable(data)
 	if err != nil {
 		return err
 	}
-	if !dense && t.len() < len(r.numbers) {
+	if dense {
+		r.numbers = ascending(min(calls, t.len()))
+	}
+	if t.len() < len(r.numbers) {
 		return fmt.Errorf("its index lists %d rows, and its data %d", len(r.numbers), t.len())
 	}
 	byRow := make([][]byte, len(r.numbers))
@@ -194,14 +196,14 @@ func (z *inflater) inflate(stream []byte, size int) (err error) {
 	if cap(z.row) <= size {
 		z.row = make([]byte, size+1)
 	}
-	// Asking for one byte too many makes the reader reach the end, where it compares the checksum.
 	z.row = z.row[:size]
 	if _, err := io.ReadFull(z.reader, z.row); err != nil {
 		return err
 	}
+	// Asking for one byte too many makes the reader reach the end, where it compares the checksum.
 	if n, err := z.reader.Read(z.row[size : size+1]); n > 0 {
 		return fmt.Errorf("it has more than %d bytes", size)
-	} else if err != io.EOF {
+	} else if !errors.Is(err, io.EOF) {
 		return err
 	}
 	return nil

@@ -1,11 +1,6 @@
 package cubex
 
-import (
-	"cmp"
-	"slices"
-
-	"cubist/cube"
-)
+import "cubist/cube"
 
 // A row's number is a position in a walk of the call tree, and each type of metric has its own walk. That of exclusive
 // metrics is the depth-first order itself.
@@ -24,12 +19,20 @@ func inclusiveWalk(tree *cube.Tree) []cube.ID {
 	return walk
 }
 
-// definitionWalk lists the call paths in the order they were defined, which SIMPLE metrics use.
+// definitionWalk lists the call paths by their ids, the order of definition, which SIMPLE metrics use.
 func definitionWalk(calls *cube.Calls) []cube.ID {
 	walk := make([]cube.ID, calls.Len())
-	for call := range walk {
-		walk[call] = cube.ID(call)
+	for call, id := range calls.Number {
+		walk[id] = cube.ID(call)
 	}
-	slices.SortStableFunc(walk, func(a, b cube.ID) int { return cmp.Compare(calls.Number[a], calls.Number[b]) })
 	return walk
+}
+
+// ascending returns the numbers from 0 up to n.
+func ascending(n int) []int32 {
+	numbers := make([]int32, n)
+	for i := range numbers {
+		numbers[i] = int32(i)
+	}
+	return numbers
 }
