@@ -1,0 +1,157 @@
+// Package stats describes how values are spread over locations. Undefined values count nowhere.
+package stats
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A Summary holds the figures that one pass gives.
+type Summary struct {
+	Count          int
+	Min, Mean, Max float64
+	Lowest         int // the index of the first minimum
+	Highest        int // the index of the first maximum
+}
+
+// Defined reports whether a value is a finite number.
+func Defined(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+
+// Summarize returns the summary of some values. Its figures mean nothing when its count is 0.
+func Summarize(values []float64) Summary {
+	s, sum := Summary{Min: math.Inf(1), Max: math.Inf(-1)}, 0.0
+	for i, v := range values {
+		if !Defined(v) {
+			continue
+		}
+		s.Count++
+		sum += v
+		if v < s.Min {
+			s.Min, s.Lowest = v, i
+		}
+		if v > s.Max {
+			s.Max, s.Highest = v, i
+		}
+	}
+	s.Mean = sum / float64(s.Count)
+	return s
+}
+
+// Bins divides a range into equal parts.
+type Bins struct {
+	Low, High float64
+	N         int
+	scale     float64
+}
+
+// NewBins divides the range of some values into n bins.
+func NewBins(s Summary, n int) Bins {
+	b := Bins{Low: s.Min, High: s.Max, N: n}
+	if scale := float64(n) / (s.Max - s.Min); Defined(scale) {
+		b.scale = scale
+	}
+	return b
+}
+
+// Of returns the bin of a defined value.
+func (b Bins) Of(v float64) int { return max(0, min(b.N-1, int((v-b.Low)*b.scale))) }
+
+// Edge returns where a bin starts.
+func (b Bins) Edge(bin int) float64 { return b.Low + (b.High-b.Low)*float64(bin)/float64(b.N) }
+
+// Count returns how many values fall into each bin.
+func (b Bins) Count(values []float64) []int {
+	counts := make([]int, b.N)
+	for _, v := range values {
+		if Defined(v) {
+			counts[b.Of(v)]++
+		}
+	}
+	return counts
+}
+
+// ranked returns the values that sorting would put at some ascending ranks. It narrows each down to a bin, which takes
+// two passes where sorting a million values takes twenty.
+func ranked(values []float64, s Summary, ranks []int) []float64 {
+	const binCount = 1024
+	found := make([]float64, 0, len(ranks))
+	bins := NewBins(s, binCount)
+	if s.Min == s.Max {
+		return slices.Repeat([]float64{s.Min}, len(ranks))
+	}
+	if len(values) <= binCount || bins.scale == 0 {
+		sorted := slices.DeleteFunc(slices.Clone(values), func(v float64) bool { return !Defined(v) })
+		slices.Sort(sorted)
+		for _, rank := range ranks {
+			found = append(found, sorted[rank])
+		}
+		return found
+	}
+	members, inner, before := make([][]float64, binCount), make([][]int, binCount), 0
+	for bin, count := range bins.Count(values) {
+		for ; len(ranks) > 0 && ranks[0] < before+count; ranks = ranks[1:] {
+			inner[bin] = append(inner[bin], ranks[0]-before)
+		}
+		if before += count; inner[bin] != nil {
+			members[bin] = make([]float64, 0, count)
+		}
+	}
+	for _, v := range values {
+		if bin := bins.Of(v); members[bin] != nil && Defined(v) {
+			members[bin] = append(members[bin], v)
+		}
+	}
+	for bin, ranks := range inner {
+		if ranks != nil {
+			found = append(found, ranked(members[bin], Summarize(members[bin]), ranks)...)
+		}
+	}
+	return found
+}
+
+// A Box holds the figures of a box plot. Its whiskers end at the last values within 1.5 box lengths of the box.
+type Box struct {
+	Summary
+	LowWhisker, Q1, Median, Q3, HighWhisker float64
+	Outliers                                int   // how many values lie beyond the whiskers
+	Farthest                                []int // the indexes of some of them, the farthest from the median first
+}
+
+// NewBox returns the box plot of some values, with up to named outliers. Quartiles interpolate between ranks.
+func NewBox(values []float64, named int) Box {
+	b := Box{Summary: Summarize(values)}
+	if b.Count == 0 {
+		return b
+	}
+	var ranks []int
+	for quarter := 1; quarter <= 3; quarter++ {
+		ranks = append(ranks, (b.Count-1)*quarter/4, ((b.Count-1)*quarter+3)/4)
+	}
+	sortedRanks := slices.Sorted(slices.Values(ranks))
+	found := ranked(values, b.Summary, sortedRanks)
+	for i, quartile := range []*float64{&b.Q1, &b.Median, &b.Q3} {
+		low, high := found[slices.Index(sortedRanks, ranks[2*i])], found[slices.Index(sortedRanks, ranks[2*i+1])]
+		*quartile = low + (high-low)*float64((b.Count-1)*(i+1)%4)/4
+	}
+	low, high := b.Q1-1.5*(b.Q3-b.Q1), b.Q3+1.5*(b.Q3-b.Q1)
+	b.LowWhisker, b.HighWhisker = b.Q1, b.Q3
+	fartherFirst := func(i, j int) int {
+		return cmp.Or(cmp.Compare(math.Abs(values[j]-b.Median), math.Abs(values[i]-b.Median)), i-j)
+	}
+	for i, v := range values {
+		switch {
+		case (v < low || v > high) && Defined(v):
+			b.Outliers++
+			if n := len(b.Farthest); n < named || n > 0 && fartherFirst(i, b.Farthest[n-1]) < 0 {
+				at, _ := slices.BinarySearchFunc(b.Farthest, i, fartherFirst)
+				b.Farthest = slices.Insert(b.Farthest, at, i)[:min(named, n+1)]
+			}
+		case v < b.LowWhisker && v >= low:
+			b.LowWhisker = v
+		case v > b.HighWhisker && v <= high:
+			b.HighWhisker = v
+		}
+	}
+	return b
+}

@@ -1,0 +1,71 @@
+package picture
+
+import (
+	"fmt"
+	"image/color"
+	"math"
+)
+
+// A Theme holds the colours of pictures. They are written into the marks, so a saved picture stands alone.
+type Theme struct {
+	Background, Text, Faint, Line, Accent, Bar string
+	// The lightness of both ramps runs one way, so they read without colour vision.
+	ramp, negative []uint32
+	frames         map[string][]string // by paradigm
+}
+
+// The themes.
+var (
+	Light = &Theme{
+		Background: "#ffffff", Text: "#1c2330", Faint: "#5d6778", Line: "#d9dee6", Accent: "#1f5fd6", Bar: "#9fb0c9",
+		ramp:     []uint32{0xf3eee0, 0xfbd98a, 0xf7a04e, 0xe35b3f, 0xad2455, 0x5c1259},
+		negative: []uint32{0xe6edf3, 0x8fc1e3, 0x2f7fbf, 0x143f7a},
+		frames: map[string][]string{
+			"":       {"#fbd9a0", "#f9cd8b", "#fce2b4", "#f7c491"},
+			"mpi":    {"#b3d1f5", "#a3c6f2", "#c1daf7"},
+			"openmp": {"#b5e3d3", "#a5dbc8", "#c4eadc"},
+			"cuda":   {"#dcc9f2", "#d2bcee"},
+		},
+	}
+	Dark = &Theme{
+		Background: "#161a22", Text: "#e3e8f0", Faint: "#98a2b3", Line: "#2e3542", Accent: "#7fb0ff", Bar: "#566682",
+		ramp:     []uint32{0x2a2c40, 0x5e2a70, 0xa83268, 0xe5594b, 0xfa9b3d, 0xfbe58a},
+		negative: []uint32{0x232d3d, 0x275d94, 0x4b9ddb, 0xb5e0ff},
+		frames: map[string][]string{
+			"":       {"#7a4f1e", "#85541c", "#6f4a22", "#86492a"},
+			"mpi":    {"#28507f", "#2c598f", "#254871"},
+			"openmp": {"#1f5e4e", "#226855", "#1d5547"},
+			"cuda":   {"#54407e", "#5e478c"},
+		},
+	}
+)
+
+// heat returns the colour of a share from -1 to 1.
+func (t *Theme) heat(share float64) color.NRGBA {
+	stops := t.ramp
+	if share < 0 {
+		stops = t.negative
+	}
+	at := min(1, math.Abs(share)) * float64(len(stops)-1)
+	i := min(int(at), len(stops)-2)
+	channel := func(shift int) uint8 {
+		from, to := float64(stops[i]>>shift&0xff), float64(stops[i+1]>>shift&0xff)
+		return uint8(math.Round(from + (to-from)*(at-float64(i))))
+	}
+	return color.NRGBA{channel(16), channel(8), channel(0), 0xff}
+}
+
+// Heat returns the CSS colour of a share from -1 to 1.
+func (t *Theme) Heat(share float64) string {
+	c := t.heat(share)
+	return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
+}
+
+// frame returns the colour of a region in a flame graph: its hue tells the paradigm, its shade sets neighbours apart.
+func (t *Theme) frame(paradigm string, region int32) string {
+	shades, ok := t.frames[paradigm]
+	if !ok {
+		shades = t.frames[""]
+	}
+	return shades[int(region)%len(shades)]
+}
