@@ -1,0 +1,154 @@
+package cubepl
+
+import (
+	"math"
+
+	"cubist/arrow"
+	"cubist/cube"
+)
+
+type function struct {
+	op     op
+	of     func(float64) float64
+	detail string
+}
+
+func numeric(of func(float64) float64, detail string) function {
+	return function{op: opFunction, of: of, detail: detail}
+}
+
+// unlessNegative gives 0 for a negative argument, as CubeLib does.
+func unlessNegative(f func(float64) float64) func(float64) float64 {
+	return func(x float64) float64 {
+		if x < 0 {
+			return 0
+		}
+		return f(x)
+	}
+}
+
+func sign(x float64) float64 {
+	if x == 0 || math.IsNaN(x) {
+		return x
+	}
+	return math.Copysign(1, x)
+}
+
+var functions = map[string]function{
+	"abs":   numeric(math.Abs, "absolute value"),
+	"sgn":   numeric(sign, "sign: -1, 0 or 1"),
+	"pos":   numeric(func(x float64) float64 { return max(x, 0) }, "the number if it is positive, or else 0"),
+	"neg":   numeric(func(x float64) float64 { return min(x, 0) }, "the number if it is negative, or else 0"),
+	"floor": numeric(math.Floor, "round down"),
+	"ceil":  numeric(math.Ceil, "round up"),
+	"sqrt":  numeric(unlessNegative(math.Sqrt), "square root"),
+	"log":   numeric(unlessNegative(math.Log), "natural logarithm"),
+	"exp":   numeric(math.Exp, "e to the power of a number"),
+	"sin":   numeric(math.Sin, "sine"),
+	"cos":   numeric(math.Cos, "cosine"),
+	"tan":   numeric(math.Tan, "tangent"),
+	"asin":  numeric(math.Asin, "inverse sine"),
+	"acos":  numeric(math.Acos, "inverse cosine"),
+	"atan":  numeric(math.Atan, "inverse tangent"),
+
+	"min":       {op: opMin, detail: "the smaller of two numbers"},
+	"max":       {op: opMax, detail: "the larger of two numbers"},
+	"random":    {op: opRandom, detail: "a number between 0 and the argument"},
+	"sizeof":    {op: opSizeof, detail: "the number of elements of a variable"},
+	"defined":   {op: opDefined, detail: "1 if a variable is known"},
+	"lowercase": {op: opText, detail: "text in lower case"},
+	"uppercase": {op: opText, detail: "text in upper case"},
+	"env":       {op: opText}, // always empty
+}
+
+func truth(holds bool) float64 {
+	if holds {
+		return 1
+	}
+	return 0
+}
+
+func isUndefined(x float64) bool { return math.IsNaN(finite(x)) }
+
+// finite makes an infinity undefined.
+func finite(x float64) float64 {
+	if math.IsInf(x, 0) {
+		return cube.Undefined
+	}
+	return x
+}
+
+// arithmetic applies a binary operator. zeroByZero is the value of 0/0.
+func arithmetic(op op, a, b, zeroByZero float64) float64 {
+	switch op {
+	case opAdd:
+		return a + b
+	case opSubtract:
+		return arrow.Sum.Combine(a, b, -1)
+	case opMultiply:
+		if a == 0 {
+			return 0
+		}
+		return a * b
+	case opDivide:
+		if b != 0 {
+			return a / b
+		} else if a == 0 {
+			return zeroByZero
+		}
+		return cube.Undefined
+	case opPower:
+		return finite(math.Pow(a, b))
+	case opMin:
+		return min(a, b)
+	case opMax:
+		return max(a, b)
+	case opEqual:
+		return truth(a == b)
+	case opUnequal, opXor:
+		return truth(a != b)
+	case opLess:
+		return truth(a < b)
+	case opGreater:
+		return truth(a > b)
+	case opAtMost:
+		return truth(a <= b)
+	case opAtLeast:
+		return truth(a >= b)
+	case opAnd:
+		return a * b
+	}
+	return max(a, b) // opOr
+}
+
+// arithmeticOver is arithmetic on whole columns. The common operators have loops of their own.
+func arithmeticOver(op op, dst, a, b []float64, zeroByZero float64) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	switch op {
+	case opAdd:
+		copy(dst, a)
+		arrow.Sum.Into(dst, b, 1)
+	case opSubtract:
+		arrow.Sum.Subtract(dst, a, b)
+	case opMultiply:
+		for i := range dst {
+			if dst[i] = a[i] * b[i]; a[i] == 0 {
+				dst[i] = 0
+			}
+		}
+	case opDivide:
+		for i := range dst {
+			if dst[i] = a[i] / b[i]; b[i] == 0 {
+				dst[i] = arithmetic(op, a[i], 0, zeroByZero)
+			}
+		}
+	case opGreater:
+		for i := range dst {
+			dst[i] = truth(a[i] > b[i])
+		}
+	default:
+		for i := range dst {
+			dst[i] = arithmetic(op, a[i], b[i], zeroByZero)
+		}
+	}
+}

@@ -1,0 +1,190 @@
+package cubepl
+
+import (
+	"math"
+	"sync/atomic"
+
+	"cubist/arrow"
+	"cubist/cube"
+	"cubist/cube/cells"
+)
+
+// cellReader evaluates the program for single call paths and locations. A post-derived metric is read that way when a
+// pre-derived one refers to it.
+func (c *code) cellReader(post, whole bool) cells.Reader {
+	// Most cells of a profile are empty, so for them 0/0 is no fault. A number that is shown has to say so.
+	zeroByZero := 0.0
+	if post {
+		zeroByZero = cube.Undefined
+	}
+	steps := stepsPerValue(int(c.e.Calls.Len()) * len(c.e.System.Locations))
+	return func(slot int32, from int, scratch []float64) ([]float64, error) {
+		err := c.withMachine(zeroByZero, func(m *machine) error {
+			var borrowed []*[]float64
+			defer func() {
+				for _, buffer := range borrowed {
+					cells.Return(buffer)
+				}
+			}()
+			buffer := func() []float64 {
+				borrowed = append(borrowed, cells.Borrow(len(scratch)))
+				return *borrowed[len(borrowed)-1]
+			}
+			return m.fill(scratch, steps, uint64(slot)<<32+uint64(from), func(input int) (value, error) {
+				return m.cellInput(input, post, slot, from, buffer)
+			})
+		})
+		if whole {
+			truncate(scratch)
+		}
+		return scratch, err
+	}
+}
+
+func truncate(numbers []float64) {
+	for i, x := range numbers {
+		numbers[i] = math.Trunc(x)
+	}
+}
+
+// cellInput returns an input at a slot of the call tree, with a lane for each location from one on.
+func (m *machine) cellInput(input int, post bool, slot int32, from int, buffer func() []float64) (value, error) {
+	in := m.inputs[input]
+	slot = in.flavour.of(&m.e.Calls, slot)
+	switch {
+	case in.coordinate.isOfCall():
+		return number(m.trees.ofCall(in.coordinate, slot)), nil
+	case in.coordinate.isOfLocation():
+		lanes := buffer()
+		for i := range lanes {
+			lanes[i] = m.trees.ofLocation(in.coordinate, cube.ID(from+i))
+		}
+		return numbers(lanes), nil
+	case in.metric == "" || in.reach == everywhere && in.flavour == sameFlavour && !post:
+		return m.grandTotal(input), m.err
+	case m.operands[input].isZero():
+		return value{}, nil
+	case in.reach == everywhere:
+		byCall, err := m.overAllLocations(input)
+		if err != nil {
+			return value{}, err
+		}
+		return number(byCall[slot]), nil
+	}
+	lanes, err := m.operands[input].cells(slot, from, buffer())
+	return numbers(lanes), err
+}
+
+// grandTotal returns an input where nothing is selected.
+func (m *machine) grandTotal(input int) value {
+	if operand := m.operands[input]; operand != nil && m.err == nil {
+		if _, known := m.totals[input]; !known {
+			if m.totals[input], m.err = totalOf(operand, m.e.Select(nil)); m.err != nil {
+				delete(m.totals, input)
+			}
+		}
+		return m.totals[input]
+	}
+	if m.inputs[input].coordinate == metricID {
+		return number(m.id)
+	}
+	return value{}
+}
+
+// guarded is the kind of a sum that passes over undefined cells. Its lanes are the sum and the count of those. The
+// number is undefined if they are all there is to show.
+var guarded = &cube.Kind{
+	Fields: []arrow.Op{arrow.Sum, arrow.Count}, Additive: true,
+	Numbers: func(v arrow.Vector) []float64 {
+		sums := cube.Float.Numbers(v)
+		if v.Lanes[1].Values == nil {
+			return sums
+		}
+		numbers := make([]float64, v.Len)
+		for i, sum := range sums {
+			if numbers[i] = sum; sum == 0 && v.Lanes[1].Values[i] != 0 {
+				numbers[i] = cube.Undefined
+			}
+		}
+		return numbers
+	},
+}
+
+// A prederived metric is evaluated for each cell, and then adds up like a stored one.
+type prederived struct {
+	sums, gaps *cube.Stored
+	sawGap     atomic.Bool // until then, gaps need not be counted
+}
+
+func (c *code) prederived(inclusive, whole bool) (cube.Values, *cube.Kind) {
+	p, read, calls := &prederived{}, c.cellReader(false, whole), cells.Calls(&c.e.Calls, nil)
+	kind := cube.Float
+	if whole {
+		kind = cube.Int
+	}
+	p.sums = cells.Store(c.e, kind, inclusive, calls, skipUndefined(read, &p.sawGap))
+	if whole {
+		return p.sums, kind
+	}
+	p.gaps = cells.Store(c.e, kind, inclusive, calls, func(slot int32, from int, scratch []float64) ([]float64, error) {
+		numbers, err := read(slot, from, scratch)
+		for i, x := range numbers {
+			scratch[i] = truth(isUndefined(x))
+		}
+		return scratch, err
+	})
+	return p, guarded
+}
+
+// skipUndefined reads undefined cells as zeros, and notes when it does. The reader must return its scratch.
+func skipUndefined(read cells.Reader, met *atomic.Bool) cells.Reader {
+	return func(slot int32, from int, scratch []float64) ([]float64, error) {
+		numbers, err := read(slot, from, scratch)
+		if clearUndefined(numbers) {
+			met.Store(true)
+		}
+		return numbers, err
+	}
+}
+
+func clearUndefined(numbers []float64) (some bool) {
+	if !isUndefined(arrow.Sum.Fold(numbers)) {
+		return false
+	}
+	for i, x := range numbers {
+		if isUndefined(x) {
+			numbers[i] = 0
+		}
+	}
+	return true
+}
+
+func (p *prederived) ask(question func(cube.Values) (arrow.Vector, error)) (arrow.Vector, error) {
+	sums, err := question(p.sums)
+	if err != nil {
+		return arrow.Vector{}, err
+	}
+	gaps := arrow.Lane{Op: arrow.Count}
+	if p.sawGap.Load() {
+		counts, err := question(p.gaps)
+		if err != nil {
+			return arrow.Vector{}, err
+		}
+		gaps.Values = counts.Lanes[0].Values
+	}
+	return arrow.Vector{Len: sums.Len, Lanes: []arrow.Lane{sums.Lanes[0], gaps}}, nil
+}
+
+func (p *prederived) ByCall(locations arrow.Set) (arrow.Vector, error) {
+	return p.ask(func(v cube.Values) (arrow.Vector, error) { return v.ByCall(locations) })
+}
+
+func (p *prederived) ByLocation(calls []arrow.Term) (arrow.Vector, error) {
+	return p.ask(func(v cube.Values) (arrow.Vector, error) { return v.ByLocation(calls) })
+}
+
+func (p *prederived) Total(calls []arrow.Term, locations arrow.Set) (arrow.Vector, error) {
+	return p.ask(func(v cube.Values) (arrow.Vector, error) { return v.Total(calls, locations) })
+}
+
+func (p *prederived) Cells() cells.Reader { return cells.Of(p.sums, cube.Float) }
