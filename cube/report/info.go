@@ -35,7 +35,7 @@ func Facts(e *cube.Experiment) cube.Attrs {
 		{Key: "Producer", Value: cmp.Or(e.Attrs.Get("Creator"), "unknown")},
 		{Key: "Format", Value: e.Format},
 		{Key: "Metrics", Value: text.Grouped(fmt.Sprint(len(e.Metrics.Visible())))},
-		{Key: "Call paths", Value: fmt.Sprintf("%s, %d deep, over %s",
+		{Key: "Call paths", Value: fmt.Sprintf("%s, %s deep, over %s",
 			text.Grouped(fmt.Sprint(e.Calls.Len())), text.Grouped(fmt.Sprint(slices.Max(e.Calls.Depth)+1)),
 			text.Count(len(called), "region", "regions"))},
 		{Key: "Locations", Value: text.Grouped(fmt.Sprint(len(e.System.Locations))) + " (" + Size(e) + ")"},
