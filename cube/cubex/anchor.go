@@ -3,6 +3,7 @@ package cubex
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"cubist/cube"
@@ -103,6 +104,26 @@ func (a *anchor) id() int32 {
 		a.Fail("<%.40s> has no id", a.Name)
 	}
 	return id
+}
+
+// checkIDs demands that ids number their elements, in any order.
+func (a *anchor) checkIDs(ids []int32, elements string) {
+	taken := make([]bool, len(ids))
+	for _, id := range ids {
+		if id < 0 || int(id) >= len(ids) || taken[id] {
+			a.Fail("the ids of the %d %s must count from 0 with no gap or repeat, which %d breaks", len(ids), elements, id)
+			return
+		}
+		taken[id] = true
+	}
+}
+
+// fitted gives back the room that was set aside for a list, if most of it was not needed.
+func fitted[T any](list []T) []T {
+	if cap(list) > 2*len(list) {
+		return slices.Clone(list)
+	}
+	return slices.Clip(list)
 }
 
 // intern decodes text that occurs many times into one string.

@@ -1,71 +1,105 @@
 package cubex
 
-import (
-	"slices"
+import "cubist/cube"
 
-	"cubist/cube"
-)
+// shortestCall is about the least text that a call path takes in a large file.
+const shortestCall = 40
+
+// A callBuilder is the call tree while it is read.
+type callBuilder struct {
+	parent, region []cube.ID
+	number         []int32
+	sites          map[cube.ID]*cube.CallSite
+	open           cube.ID
+}
+
+func (b *callBuilder) enter(number int32, region cube.ID) {
+	b.parent, b.region, b.number = append(b.parent, b.open), append(b.region, region), append(b.number, number)
+	b.open = cube.ID(len(b.parent) - 1)
+}
+
+func (b *callBuilder) leave() { b.open = b.parent[b.open] }
+
+func (b *callBuilder) site() *cube.CallSite {
+	if b.sites[b.open] == nil {
+		b.sites[b.open] = &cube.CallSite{Line: -1}
+	}
+	return b.sites[b.open]
+}
 
 // program reads the regions and the call tree. Call paths nest too deeply for recursion.
 func (a *anchor) program() {
 	if a.Calls.Len() > 0 {
 		a.Fail("there are two <program> elements")
 	}
-	var parent, region []cube.ID
-	var number []int32
-	sites := map[cube.ID]*cube.CallSite{}
-	open := cube.None
-	site := func() *cube.CallSite {
-		if sites[open] == nil {
-			sites[open] = &cube.CallSite{Line: -1}
-		}
-		return sites[open]
-	}
+	room := func() []int32 { return make([]int32, 0, min(len(a.Rest())/shortestCall, 1<<18)) }
+	b := callBuilder{room(), room(), room(), map[cube.ID]*cube.CallSite{}, cube.None}
+	var ids [2]int32
 	for inside := !a.Empty; inside && a.Err == nil; {
-		if open == cube.None {
-			if inside = a.Child("program"); !inside {
-				break
+		switch {
+		case a.Match(ids[:], `<cnode id="`, `" calleeId="`, `">`):
+			b.enter(ids[0], a.callee(ids[0], ids[1]))
+		case b.open == cube.None:
+			if inside = a.Child("program"); inside {
+				a.programChild(&b)
 			}
-		} else if !a.Child("cnode") {
-			open = parent[open]
-			continue
-		}
-		switch name := string(a.Name); {
-		case name == "cnode":
-			parent, open = append(parent, open), cube.ID(len(parent))
-			id, callee := a.callAttributes(site)
-			number, region = append(number, id), append(region, callee)
-			if a.Empty {
-				open = parent[open]
-			}
-		case name == "region":
-			a.region()
-		case name == "parameter" && open != cube.None:
-			site().Parameters = append(site().Parameters, cube.Parameter{
-				Key: a.Attribute("parkey"), Value: a.Attribute("parvalue"), Numeric: a.Attribute("partype") == "numeric",
-			})
-			a.Skip()
-		case name == "attr" && open != cube.None:
-			a.attr(&site().Attrs)
+		case a.Match(nil, "</cnode>") || !a.Child("cnode"):
+			b.leave()
 		default:
-			a.Skip()
+			a.programChild(&b)
 		}
 	}
-	a.Calls = cube.NewCalls(slices.Clip(parent), slices.Clip(region))
-	a.Calls.Sites, a.Calls.Number = sites, slices.Clip(number)
-	a.checkIDs(number, "call paths")
+	a.Calls = cube.NewCalls(fitted(b.parent), fitted(b.region))
+	a.Calls.Sites, a.Calls.Number = b.sites, fitted(b.number)
+	a.checkIDs(b.number, "call paths")
 }
 
-// checkIDs demands that ids number their elements, in any order.
-func (a *anchor) checkIDs(ids []int32, elements string) {
-	taken := make([]bool, len(ids))
-	for _, id := range ids {
-		if id < 0 || int(id) >= len(ids) || taken[id] {
-			a.Fail("the ids of the %d %s must count from 0 with no gap or repeat, which %d breaks", len(ids), elements, id)
-			return
-		}
-		taken[id] = true
+func (a *anchor) programChild(b *callBuilder) {
+	switch name := string(a.Name); {
+	case name == "cnode":
+		a.call(b)
+	case name == "region":
+		a.region()
+	case name == "parameter" && b.open != cube.None:
+		b.site().Parameters = append(b.site().Parameters, cube.Parameter{
+			Key: a.Attribute("parkey"), Value: a.Attribute("parvalue"), Numeric: a.Attribute("partype") == "numeric",
+		})
+		a.Skip()
+	case name == "attr" && b.open != cube.None:
+		a.attr(&b.site().Attrs)
+	default:
+		a.Skip()
 	}
+}
+
+func (a *anchor) call(b *callBuilder) {
+	id, callee, site := int32(-1), int32(-1), cube.CallSite{Line: -1}
+	a.EachAttribute(func(name, value []byte) {
+		switch string(name) {
+		case "id", "Id":
+			id = a.Integer(value)
+		case "calleeId":
+			callee = a.Integer(value)
+		case "line":
+			site.Line = a.line(value)
+		case "mod":
+			site.File = a.intern(value)
+		}
+	})
+	if b.enter(id, a.callee(id, callee)); site.Line >= 0 || site.File != "" {
+		*b.site() = site
+	}
+	if a.Empty {
+		b.leave()
+	}
+}
+
+func (a *anchor) callee(call, id int32) cube.ID {
+	region, ok := a.regionByID[id]
+	if !ok {
+		a.Fail("call path %d calls region %d, which is not defined", call, id)
+	}
+	return region
 }
 
 // line parses a line number, which is -1 when unknown.
@@ -74,31 +108,6 @@ func (a *anchor) line(text []byte) int {
 		return -1
 	}
 	return int(max(a.Integer(text), -1))
-}
-
-func (a *anchor) callAttributes(site func() *cube.CallSite) (id int32, region cube.ID) {
-	callee := int32(-1)
-	a.EachAttribute(func(name, value []byte) {
-		switch string(name) {
-		case "id", "Id":
-			id = a.Integer(value)
-		case "calleeId":
-			callee = a.Integer(value)
-		case "line":
-			if line := a.line(value); line >= 0 {
-				site().Line = line
-			}
-		case "mod":
-			if len(value) > 0 {
-				site().File = a.intern(value)
-			}
-		}
-	})
-	region, ok := a.regionByID[callee]
-	if !ok {
-		a.Fail("call path %d calls region %d, which is not defined", id, callee)
-	}
-	return id, region
 }
 
 func (a *anchor) region() {

@@ -25,7 +25,7 @@ type systemBuilder struct {
 }
 
 type recentLocation struct {
-	content     []byte // up to the end of the end tag; nil if it has to be read again
+	content     string // from the id to the end of the element; empty if it has to be read again
 	label, rank int32
 }
 
@@ -46,6 +46,9 @@ func (a *anchor) systemSection() {
 	expected := min(len(a.Rest())/shortestLocation, 1<<24)
 	s.Locations, s.Order = make([]cube.Location, 0, expected), make([]cube.ID, 0, expected)
 	for open, inside := cube.None, !a.Empty; inside && a.Err == nil; {
+		if open != cube.None && s.Nodes[open].Group {
+			a.repeatedLocations(open)
+		}
 		if open == cube.None {
 			if inside = a.Child("system"); !inside {
 				break
@@ -118,11 +121,23 @@ func (a *anchor) location(group cube.ID) {
 	if b.place == len(b.recent) {
 		b.recent = append(b.recent, recentLocation{})
 	}
-	id, known := a.id(), &b.recent[b.place]
-	if a.Empty || known.content == nil || !a.Consume(known.content) {
-		*known = a.locationContent(id)
+	id := a.id()
+	b.recent[b.place] = a.locationContent(id)
+	a.addLocation(group, id)
+}
+
+func (a *anchor) repeatedLocations(group cube.ID) {
+	var id [1]int32
+	b := &a.system
+	for b.place < len(b.recent) && b.recent[b.place].content != "" &&
+		a.Match(id[:], `<location Id="`, b.recent[b.place].content) {
+		a.addLocation(group, id[0])
 	}
-	b.place++
+}
+
+func (a *anchor) addLocation(group, id cube.ID) {
+	s, known := &a.System, &a.system.recent[a.system.place]
+	a.system.place++
 	s.Locations = append(s.Locations, cube.Location{Group: group, Label: known.label, Rank: known.rank})
 	s.Order = append(s.Order, id)
 }
@@ -158,7 +173,7 @@ func (a *anchor) locationContent(id cube.ID) (l recentLocation) {
 		}
 		a.System.LocationAttrs[id] = attrs
 	} else if length := len(start) - len(a.Rest()); length > 0 {
-		l.content = start[:length]
+		l.content = `">` + string(start[:length])
 	}
 	return l
 }
@@ -184,13 +199,14 @@ func (a *anchor) linkSystem() {
 	if a.checkIDs(s.Order, "locations"); a.Err != nil {
 		return
 	}
-	if !slices.IsSorted(s.Order) || cap(s.Order) > 2*len(s.Order) {
+	if !slices.IsSorted(s.Order) {
 		byID := make([]cube.Location, len(s.Locations))
 		for i, id := range s.Order {
 			byID[id] = s.Locations[i]
 		}
-		s.Locations, s.Order = byID, slices.Clone(s.Order)
+		s.Locations = byID
 	}
+	s.Locations, s.Order = fitted(s.Locations), fitted(s.Order)
 	for n := range s.Nodes {
 		if node := &s.Nodes[n]; node.Name == "" && node.Group {
 			node.Name = "Process " + strconv.Itoa(int(node.Rank))

@@ -79,7 +79,7 @@ func withTopology(coordinates string) string {
 
 func TestTopologiesPlaceLocationsAndNodes(t *testing.T) {
 	e := readFixture(t, tarOf(withTopology(
-		`<coord locId="1">0 2</coord><coord lgId="0"> 1  0 </coord><coord stnId="0">1 1</coord>`)))
+		`<coord lgId="1"> 0  2 </coord><coord locId="0">1 0</coord><coord stnId="0">1 1</coord>`)))
 	expectEqual(t, "topologies", e.Topologies, []cube.Topology{{
 		Name: "grid", Dimensions: []cube.Dimension{{Name: "x", Size: 2, Periodic: true}, {Size: 3}},
 		Locations: []cube.ID{1, 0, 0, 1}, Coordinates: []int32{0, 2, 1, 0, 1, 1, 1, 1},

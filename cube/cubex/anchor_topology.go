@@ -1,10 +1,10 @@
 package cubex
 
 import (
+	"bytes"
 	"slices"
 
 	"cubist/cube"
-	"cubist/cube/internal/markup"
 )
 
 // maxDimensions is far above the six of the largest real torus.
@@ -27,6 +27,7 @@ func (a *anchor) topology() {
 		switch string(a.Name) {
 		case "coord":
 			a.coordinate(&t)
+			a.plainCoordinates(&t)
 		case "dim":
 			size := a.Integer([]byte(a.Attribute("size")))
 			if size < 1 || len(t.Locations) > 0 || len(t.Dimensions) == maxDimensions {
@@ -39,9 +40,7 @@ func (a *anchor) topology() {
 			a.Skip()
 		}
 	})
-	if cap(t.Locations) > 2*len(t.Locations) {
-		t.Locations, t.Coordinates = slices.Clone(t.Locations), slices.Clone(t.Coordinates)
-	}
+	t.Locations, t.Coordinates = fitted(t.Locations), fitted(t.Coordinates)
 	if len(t.Dimensions) > 0 {
 		a.Topologies = append(a.Topologies, t)
 	}
@@ -49,43 +48,59 @@ func (a *anchor) topology() {
 
 // coordinate places a location, or all locations below a node.
 func (a *anchor) coordinate(t *cube.Topology) {
-	if t.Locations == nil { // most topologies place each location once
-		expected := min(len(a.System.Locations), a.coordinatesLeft/(len(t.Dimensions)+1))
-		t.Locations, t.Coordinates = slices.Grow(t.Locations, expected), slices.Grow(t.Coordinates, expected*len(t.Dimensions))
-	}
-	var one [1]cube.ID
-	var placed []cube.ID
+	var locations, point []int32
 	a.EachAttribute(func(name, value []byte) {
 		id := a.Integer(value)
-		if (string(name) == "locId" || string(name) == "thrdId") && id >= 0 && int(id) < len(a.System.Locations) {
-			one[0], placed = id, one[:]
+		if string(name) == "locId" || string(name) == "thrdId" {
+			locations = []cube.ID{id}
 		} else if node, ok := a.nodeNamed(coordinateOwners[string(name)], id); ok {
-			placed = a.System.Below(node)
+			locations = a.System.Below(node)
 		} else {
 			a.Fail("topology %.40q places %.20s %d, which is not defined", t.Name, name, id)
 		}
 	})
-	start := len(t.Coordinates)
-	field, rest := markup.Field(a.Raw())
-	for _, dimension := range t.Dimensions {
-		n := a.Integer(field)
-		if len(field) == 0 || n < 0 || n >= dimension.Size {
-			a.Fail("topology %.40q has a coordinate outside its grid", t.Name)
-		}
-		t.Coordinates = append(t.Coordinates, n)
-		field, rest = markup.Field(rest)
+	for field := range bytes.FieldsSeq(a.Raw()) {
+		point = append(point, a.Integer(field))
 	}
-	if len(field) > 0 {
-		a.Fail("topology %.40q has a coordinate with more than %d numbers", t.Name, len(t.Dimensions))
+	a.place(t, locations, point)
+}
+
+func (a *anchor) place(t *cube.Topology, locations []cube.ID, point []int32) {
+	inGrid := len(point) == len(t.Dimensions)
+	for i, n := range point {
+		inGrid = inGrid && n >= 0 && n < t.Dimensions[i].Size
 	}
-	point := t.Coordinates[start:]
-	if a.coordinatesLeft -= len(placed) * (len(point) + 1); a.coordinatesLeft < 0 {
+	if !inGrid {
+		a.Fail("topology %.40q has a coordinate outside its grid", t.Name)
+	}
+	if a.coordinatesLeft -= len(locations) * (len(point) + 1); a.coordinatesLeft < 0 {
 		a.Fail("the topologies have far more coordinates than there are locations")
+	}
+	if a.Err != nil {
 		return
 	}
-	t.Coordinates = t.Coordinates[:start]
-	for _, location := range placed {
-		t.Locations, t.Coordinates = append(t.Locations, location), append(t.Coordinates, point...)
+	if t.Locations == nil { // most topologies place each location once
+		expected := min(len(a.System.Locations), len(a.Rest())/(len(point)+1))
+		t.Locations, t.Coordinates = make([]cube.ID, 0, expected), make([]int32, 0, expected*len(point))
+	}
+	for _, id := range locations {
+		if id < 0 || int(id) >= len(a.System.Locations) {
+			a.Fail("topology %.40q places location %d, which is not defined", t.Name, id)
+		}
+		t.Locations, t.Coordinates = append(t.Locations, id), append(t.Coordinates, point...)
+	}
+}
+
+// plainCoordinates reads a run of coordinates in the spelling that writers use.
+func (a *anchor) plainCoordinates(t *cube.Topology) {
+	if len(t.Dimensions) == 0 || a.Err != nil {
+		return
+	}
+	pieces := slices.Concat([]string{`<coord locId="`, `">`}, slices.Repeat([]string{" "}, len(t.Dimensions)))
+	pieces[len(pieces)-1] = "</coord>"
+	numbers := make([]int32, 1+len(t.Dimensions))
+	for a.Match(numbers, pieces...) {
+		a.place(t, numbers[:1], numbers[1:])
 	}
 }
 

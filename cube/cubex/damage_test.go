@@ -57,9 +57,9 @@ func damagedFiles() map[string]string {
 		"ids of the 2 locations":       anchor(`location Id="1"`, `location Id="0"`),
 		"not a whole number":           anchor(`location Id="1"`, `location Id="99999999999"`),
 		"stands outside a process":     anchor("<system>", `<system><location Id="2"/>`),
-		"places locId 2":               tarOf(withTopology(`<coord locId="2">0 0</coord>`)),
+		"places location 2":            tarOf(withTopology(`<coord locId="2">0 0</coord>`)),
 		"outside its grid":             tarOf(withTopology(`<coord locId="0">0 3</coord>`)),
-		"more than 2 numbers":          tarOf(withTopology(`<coord locId="0">0 0 0</coord>`)),
+		"has a coordinate outside":     tarOf(withTopology(`<coord locId="0">0 0</coord><coord locId="1">2 0</coord>`)),
 		"which is no cluster":          clusteredFile("1,3", "1,4"),
 
 		"index does not start with": values("CUBEX", data),

@@ -40,13 +40,31 @@ func (s *Scanner) Fail(format string, args ...any) {
 // Rest returns the input that is still to be read.
 func (s *Scanner) Rest() []byte { return s.input[s.at:] }
 
-// Consume moves past text, if that is what comes next.
-func (s *Scanner) Consume(text []byte) bool {
-	found := bytes.HasPrefix(s.Rest(), text)
-	if found {
-		s.at += len(text)
+// Match moves past white space and then the given pieces of text with a whole number between each two, if that is what
+// comes next. It is the quick way through an element that comes a million times in one spelling.
+func (s *Scanner) Match(numbers []int32, pieces ...string) bool {
+	const maxDigits = 9
+	rest := s.Rest()
+	for len(rest) > 0 && rest[0] <= ' ' {
+		rest = rest[1:]
 	}
-	return found
+	for i, piece := range pieces {
+		if i > 0 {
+			n, digits := int32(0), 0
+			for ; digits < min(len(rest), maxDigits) && rest[digits]-'0' <= 9; digits++ {
+				n = n*10 + int32(rest[digits]-'0')
+			}
+			if numbers[i-1], rest = n, rest[digits:]; digits == 0 {
+				return false
+			}
+		}
+		if len(rest) < len(piece) || string(rest[:len(piece)]) != piece {
+			return false
+		}
+		rest = rest[len(piece):]
+	}
+	s.at = len(s.input) - len(rest)
+	return true
 }
 
 // skipPast moves behind the next mark.
