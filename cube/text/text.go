@@ -50,8 +50,11 @@ func Count(n int, one, many string) string {
 	if n == 1 {
 		return "1 " + one
 	}
-	return Grouped(fmt.Sprint(n)) + " " + many
+	return Whole(n) + " " + many
 }
+
+// Whole writes a whole number with its thousands separated.
+func Whole(n int) string { return Grouped(fmt.Sprint(n)) }
 
 // Grouped separates the thousands of a number's whole part.
 func Grouped(number string) string {

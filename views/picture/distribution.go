@@ -31,7 +31,7 @@ type distribution struct {
 // Distribution returns the picture of a box plot's values. Its items are locations.
 func Distribution(canvas Canvas, places Places, box stats.Box) *Picture {
 	d := &distribution{Picture: &Picture{Canvas: canvas}, Places: places, box: box}
-	d.left = margin + textWidth(text.Grouped(fmt.Sprint(box.Count))) + 6
+	d.left = margin + textWidth(text.Whole(box.Count)) + 6
 	d.width = d.Width - d.left - margin
 	binCount := max(1, min(int(d.width/10), 8+box.Count/8))
 	if box.Min == box.Max {
@@ -65,7 +65,7 @@ func (d *distribution) drawHistogram() {
 	const top = margin + 22
 	most, w := slices.Max(d.counts), d.width/float64(d.bins.N)
 	d.label(d.left, margin+8, "", d.Theme.Faint, "Locations by value")
-	d.label(d.left-6, top+4, "end", d.Theme.Faint, text.Grouped(fmt.Sprint(most)))
+	d.label(d.left-6, top+4, "end", d.Theme.Faint, text.Whole(most))
 	d.label(d.left-6, d.axis+3, "end", d.Theme.Faint, "0")
 	d.rectangle(d.left, top, d.width, 1, d.Theme.Line)
 	bars := func(counts []int, fill string) {

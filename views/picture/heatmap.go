@@ -49,9 +49,9 @@ func HeatMap(system *cube.System, stretch arrow.Range, canvas Canvas) *Grid {
 		}
 		return ""
 	}
-	g.Caption = text.Count(len(locations), "location", "locations") + ", " + text.Count(columns*perCell, "in a row", "in a row")
+	g.Caption = text.Count(len(locations), "location", "locations") + ", " + text.Whole(columns*perCell) + " in a row"
 	if perCell > 1 {
-		g.Caption += "; a cell shows the largest of " + text.Count(perCell, "", "")
+		g.Caption += "; a cell shows the largest of " + text.Whole(perCell)
 	}
 	return g
 }

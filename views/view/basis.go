@@ -1,0 +1,40 @@
+package view
+
+import (
+	"encoding/json/v2"
+	"errors"
+	"net/url"
+
+	"cubist/cube/cubepl"
+)
+
+// A Basis says which metrics there are. The rest of a view refers to them.
+type Basis struct {
+	Stored  bool // the file's own hierarchy, not the remapped one
+	Defined []cubepl.Definition
+}
+
+// ParseBasis reads the basis from a query. Its error is about definitions that it had to pass over.
+func ParseBasis(query url.Values) (basis Basis, err error) {
+	basis.Stored = query.Get("view") == "stored"
+	for _, text := range query["define"] {
+		var definition cubepl.Definition
+		if json.Unmarshal([]byte(text), &definition, json.MatchCaseInsensitiveNames(true)) != nil {
+			err = errors.New("a metric that the link defines is cut off or damaged, and was left out")
+			continue
+		}
+		basis.Defined = append(basis.Defined, definition)
+	}
+	return basis, err
+}
+
+func (b Basis) parameters() (parts []string) {
+	if b.Stored {
+		parts = append(parts, "view=stored")
+	}
+	for _, definition := range b.Defined {
+		text, _ := json.Marshal(definition, json.OmitZeroStructFields(true)) // it holds only valid text
+		parts = append(parts, parameter("define", string(text)))
+	}
+	return parts
+}
