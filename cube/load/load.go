@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"cubist/cube"
+	"cubist/cube/cubepl"
 	"cubist/cube/cubex"
 )
 
@@ -81,11 +82,7 @@ func Open(path string) (*cube.Experiment, error) {
 	if err != nil {
 		return nil, Plain(err)
 	}
-	for _, m := range e.Metrics.List {
-		if m.Values == nil {
-			m.Values = cube.Zeros(&e.Calls, m.Kind, len(e.System.Locations))
-		}
-	}
+	cubepl.Bind(e)
 	return e, nil
 }
 
