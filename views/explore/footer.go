@@ -1,0 +1,125 @@
+package explore
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"cubist/cube"
+	"cubist/cube/text"
+	"cubist/views/glossary"
+	"cubist/views/view"
+)
+
+// A Footer describes what a pane selects.
+type Footer struct {
+	Title, Aside string
+	Total        Reading
+	Text         string
+	Link         string // documentation
+	Highest      string // the location with the largest value
+}
+
+func (s *Session) footer(axis view.Axis) (f Footer) {
+	t := s.tree(axis)
+	selected := t.selected()
+	if total := s.total(axis, false); total.series != nil {
+		f.Total = gauge{tree: t, exact: true}.read(max(0, s.current(axis)), total)
+		if axis == view.Metrics {
+			f.Total.Unit = text.Symbol(s.unit(0))
+		}
+	}
+	switch {
+	case axis == view.System:
+		s.describeLocations(&f)
+	case selected.Len() > 1:
+		f.Title, f.Text = text.Count(selected.Len(), "row", "rows")+" selected", "Their values are combined."
+		if axis == view.Metrics && t.root(selected[0].From) != t.root(selected[len(selected)-1].To-1) {
+			f.Text = "They come from different roots, so their sum may count the same thing twice."
+		}
+	case selected == nil:
+		f.Title, f.Text = "Whole program", "Select a row to narrow the panes to the right."
+	case axis == view.Metrics:
+		s.describeMetric(&f, selected[0].From)
+	default:
+		id := selected[0].From
+		f.Title, f.Aside, f.Text = t.name(id), "inclusive", place(&s.e.Regions[s.regionAt(id)])
+		if t.expanded(id) {
+			f.Aside = "exclusive"
+		}
+		if t.detail(id) != f.Title {
+			f.Text = strings.TrimSpace(f.Text + "  " + t.detail(id))
+		}
+	}
+	return f
+}
+
+func (s *Session) describeMetric(f *Footer, id cube.ID) {
+	m := s.e.Metrics.List[id]
+	sentence, _ := glossary.Explain(m.Name)
+	if s.isOwnMetric(id) {
+		sentence = ""
+	}
+	if m.Formula.Expression != "" && sentence == "" && m.Description == "" {
+		sentence = "Computed as " + strings.TrimSpace(m.Formula.Expression)
+	}
+	f.Title, f.Text = m.Title, cmp.Or(m.Problem, sentence, m.Description, "The profile does not describe this metric.")
+	if s.tree(view.Metrics).expanded(id) {
+		f.Aside = "without the metrics below it"
+	}
+	for _, mirror := range append([]string{""}, s.e.Mirrors...) {
+		link := strings.Replace(m.URL, "@mirror@", mirror, 1)
+		if strings.HasPrefix(link, "https://") || strings.HasPrefix(link, "http://") {
+			f.Link = link
+			break
+		}
+	}
+}
+
+func (s *Session) describeLocations(f *Footer) {
+	t, system := s.tree(view.System), &s.e.System
+	switch selected, locations := t.selected(), s.selectedLocations(); {
+	case selected.Len() == 1 && s.picked() == nil:
+		if f.Title = t.detail(selected[0].From); t.expanded(selected[0].From) {
+			f.Aside = "has no value of its own"
+		}
+	case locations.Len() == 1:
+		f.Title = system.LocationName(locations[0].From)
+	case selected != nil || locations != nil:
+		f.Title = text.Count(locations.Len(), "location", "locations") + " selected"
+	default:
+		f.Title = text.Count(len(system.Locations), "location", "locations")
+	}
+	if spread := s.locationSummary(); spread.Count > 1 {
+		readable := func(v float64) text.Quantity { return text.Readable(v, s.unit(0)) }
+		f.Text = fmt.Sprintf("min %s · mean %s · max %s", readable(spread.Min), readable(spread.Mean), readable(spread.Max))
+		if spread.Max > spread.Min {
+			f.Highest = system.LocationName(cube.ID(spread.Highest))
+		}
+	}
+}
+
+func (s *Session) filters(axis view.Axis) (filters []Filter) {
+	v, tab := &s.view, s.view.Panes[axis].Tab
+	add := func(inForce bool, text, command string) {
+		if inForce {
+			filters = append(filters, Filter{Text: text, Command: command})
+		}
+	}
+	switch axis {
+	case view.Metrics:
+		add(v.Stored, "As stored", "stored")
+		add(v.Zeros && !v.Stored, "With zero metrics", "zeros")
+	case view.Calls:
+		if v.Roots.Len() == 1 {
+			add(true, "Root: "+s.callName(v.Roots[0].From), "unroot")
+		}
+		add(v.Roots.Len() > 1, text.Count(v.Roots.Len(), "root", "roots"), "unroot")
+		add(v.Pruned != nil, text.Count(v.Pruned.Len(), "call", "calls")+" pruned", "unprune")
+		add(v.Threshold > 0, fmt.Sprintf("Below %g%% hidden", v.Threshold), "threshold")
+		add(tab == FlameTab && v.FlameZoom != cube.None, "Zoomed", "unzoom")
+	case view.System:
+		add(tab == HeatMapTab && v.MapZoom != nil, "Zoomed", "unzoom")
+	}
+	return filters
+}

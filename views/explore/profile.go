@@ -1,0 +1,85 @@
+// Package explore works out what the three panes show of an experiment, and how each command changes the view.
+package explore
+
+import (
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"cubist/cube"
+	"cubist/cube/cubepl"
+	"cubist/cube/names"
+	"cubist/cube/remap"
+	"cubist/views/view"
+)
+
+// A Profile is an experiment with what all its viewers share. It is safe for concurrent use.
+type Profile struct {
+	system     func() *systemItems
+	shortNames []atomic.Pointer[string] // by region
+	stored     *subject
+	remapped   func() (*subject, error)
+}
+
+// NewProfile prepares an experiment for viewing.
+func NewProfile(e *cube.Experiment) *Profile {
+	p := &Profile{
+		system:     sync.OnceValue(func() *systemItems { return newSystemItems(&e.System) }),
+		shortNames: make([]atomic.Pointer[string], len(e.Regions)),
+	}
+	p.stored = newSubject(p, e)
+	p.remapped = sync.OnceValues(func() (*subject, error) {
+		remapped, err := remap.Apply(e)
+		if err != nil || remapped == e {
+			return p.stored, err
+		}
+		s := newSubject(p, remapped)
+		s.remapped = true
+		return s, nil
+	})
+	return p
+}
+
+// Stored returns the experiment as it was read.
+func (p *Profile) Stored() *cube.Experiment { return p.stored.Experiment }
+
+func (p *Profile) regionName(region cube.ID) string {
+	if name := p.shortNames[region].Load(); name != nil {
+		return *name
+	}
+	name := names.Short(p.stored.Regions[region].Name)
+	p.shortNames[region].Store(&name)
+	return name
+}
+
+// A subject is a profile under one metric hierarchy.
+type subject struct {
+	*cube.Experiment
+	overview func() *overview
+	zero     []func() bool // by metric, apart from the user's own
+	remapped bool
+}
+
+func newSubject(p *Profile, e *cube.Experiment) *subject {
+	s := &subject{Experiment: e}
+	s.overview = sync.OnceValue(func() *overview { return newOverview(p, s) })
+	for id := range e.Metrics.Len() {
+		s.zero = append(s.zero, sync.OnceValue(func() bool { return remap.IsZero(e, id) }))
+	}
+	return s
+}
+
+// subject returns the profile under a basis. Where that fails it returns the nearest that works, and the error.
+func (p *Profile) subject(basis view.Basis) (s *subject, err error) {
+	if s = p.stored; !basis.Stored {
+		s, err = p.remapped()
+	}
+	if len(basis.Defined) == 0 {
+		return s, err
+	}
+	extended, defineErr := cubepl.Define(s.Experiment, slices.Clone(basis.Defined)...)
+	if defineErr != nil {
+		return s, defineErr
+	}
+	return &subject{Experiment: extended, overview: s.overview, zero: s.zero, remapped: s.remapped}, err
+}

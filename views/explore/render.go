@@ -1,0 +1,230 @@
+package explore
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"cubist/cube"
+	"cubist/views/picture"
+	"cubist/views/view"
+)
+
+// overscan is how many rows go to the browser on either side of those that it shows.
+const overscan = 24
+
+// A Page is everything that the experiment page shows.
+type Page struct {
+	Summary
+	Panes   [3]*Pane // from the left
+	Query   string
+	Notices []string
+	Exact   bool
+}
+
+// A Pane is what one pane shows: rows, source lines, a picture, or else a message.
+type Pane struct {
+	Axis               view.Axis
+	Tab                string
+	Tabs, Modes, Sorts []Choice
+	Search, Hits       string
+	Searchable         bool
+	Filters            []Filter
+	Threshold          float64
+	Menu               []*Command
+
+	Window
+	Scrolled bool // the browser is to scroll to the window's top
+	Rows     []Row
+	Cursor   cube.ID
+	Lines    []Line
+	Caption  string
+
+	Picture    *picture.Picture
+	Topologies []Choice
+	Dimensions []Dimension
+
+	Message string
+	Footer  Footer
+}
+
+// A Window is the part of a long list that is in the page.
+type Window struct{ Count, First, End, Top int }
+
+// A Filter is something in force that hides or changes values, and the command that lifts it.
+type Filter struct{ Text, Command, Arg string }
+
+// A Row is one item of a tree.
+type Row struct {
+	Reading
+	ID, Level, Place, Siblings int32
+	Indent                     int // in pixels
+	Name, Detail, Note         string
+	Branch, Expanded, Selected bool
+	Hit                        bool
+	Marked                     bool // it hides a hit or a selected location
+}
+
+// Render returns the page for the view and the screen as they stand.
+func (s *Session) Render() *Page {
+	page := &Page{Summary: s.e.overview().Summary, Query: s.Query(), Exact: s.view.Exact}
+	for position, axis := range s.view.Order {
+		page.Panes[position] = s.renderPane(axis)
+	}
+	for _, err := range s.faults {
+		page.Notices = append(page.Notices, Sentence(err))
+	}
+	s.faults, s.follow = nil, [3]bool{}
+	return page
+}
+
+// Sentence turns an error into a sentence.
+func Sentence(err error) string {
+	text := strings.TrimSuffix(err.Error(), ".") + "."
+	word, _, _ := strings.Cut(text, " ")
+	if strings.ContainsAny(word, "/.:_") { // a name keeps its case
+		return text
+	}
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToUpper(first)) + text[size:]
+}
+
+func (s *Session) renderPane(axis view.Axis) *Pane {
+	settings := s.view.Panes[axis]
+	p := &Pane{
+		Axis: axis, Tab: settings.Tab, Tabs: choose(s.tabs(axis), settings.Tab), Modes: choose(s.modes(axis), s.mode(axis)),
+		Sorts: choose(sorts, settings.Sort), Search: settings.Search, Hits: s.searchStatus(axis), Threshold: s.view.Threshold,
+		Searchable: axis != view.System || s.showsRows(axis), Filters: s.filters(axis), Menu: s.menu(axis), Cursor: cube.None,
+	}
+	switch {
+	case s.showsRows(axis):
+		s.renderRows(p)
+	case settings.Tab == SourceTab:
+		s.renderSource(p)
+	default:
+		s.renderPicture(p)
+	}
+	p.Footer = s.footer(axis)
+	return p
+}
+
+func (s *Session) window(axis view.Axis, count int) Window {
+	viewport := &s.screen.Panes[axis]
+	viewport.Top = max(0, min(viewport.Top, count-viewport.Rows))
+	return Window{count, max(0, viewport.Top-overscan), min(count, viewport.Top+viewport.Rows+overscan), viewport.Top}
+}
+
+// scrollTo brings a row into view: by as little as it takes if the row is near, and else to the middle.
+func (s *Session) scrollTo(axis view.Axis, row int) (moved bool) {
+	viewport := &s.screen.Panes[axis]
+	switch top, rows := viewport.Top, viewport.Rows; {
+	case row < 0 || row >= top && row < top+rows:
+		return false
+	case row < top-rows || row >= top+2*rows:
+		viewport.Top = row - rows/2
+	case row < top:
+		viewport.Top = row
+	default:
+		viewport.Top = row - rows + 1
+	}
+	return true
+}
+
+func (s *Session) renderRows(p *Pane) {
+	t, g, rows, hits := s.tree(p.Axis), s.gauge(p.Axis), s.rows(p.Axis), s.search(p.Axis).items
+	current := s.current(p.Axis)
+	p.Scrolled = s.follow[p.Axis] && s.scrollTo(p.Axis, indexOf(rows, current))
+	if p.Window = s.window(p.Axis, len(rows)); len(rows) == 0 {
+		p.Message = "There is nothing to list here."
+	}
+	for _, item := range rows[p.First:p.End] {
+		id := item.id
+		row := Row{
+			ID: id, Level: t.Depth[id] - t.Depth[t.root(id)] + 1, Place: item.place, Siblings: item.siblings,
+			Name: t.name(id), Detail: t.detail(id), Branch: t.isBranch(id), Expanded: t.expanded(id),
+			Selected: t.state.Selected.Has(id), Hit: hits.Has(id),
+		}
+		v := t.value(id, row.Expanded)
+		if row.Reading = g.read(id, v); v.series != nil {
+			row.Detail = strings.TrimSpace(row.Detail + "\n" + v.series.Describe(v.at))
+		}
+		row.Name, row.Detail = clip(row.Name), clip(row.Detail)
+		if t.note != nil {
+			row.Note = t.note(id, row.Expanded)
+		}
+		if hit := firstFrom(hits, id+1); !row.Expanded && hit != cube.None && hit < t.End[id] {
+			row.Marked = true
+		}
+		if p.Axis == view.System && !row.Expanded {
+			s.markPicked(&row)
+		}
+		if id == current {
+			p.Cursor = id
+		}
+		p.Rows = append(p.Rows, row)
+	}
+	p.indent(s.screen.Panes[p.Axis])
+}
+
+// indent leaves room for names in a deep tree: first the steps shrink, then the levels above those on screen go.
+func (p *Pane) indent(viewport Viewport) {
+	const widest, narrowest = 14, 8
+	onScreen := p.Rows[p.Top-p.First : min(len(p.Rows), p.Top-p.First+viewport.Rows)]
+	if len(onScreen) == 0 {
+		return
+	}
+	byLevel := func(a, b Row) int { return int(a.Level - b.Level) }
+	room, base, deepest := 0.4*viewport.Width, int32(1), slices.MaxFunc(onScreen, byLevel).Level
+	if float64(deepest-base)*narrowest > room {
+		base = slices.MinFunc(onScreen, byLevel).Level
+	}
+	step := min(widest, room/float64(max(1, deepest-base)))
+	for i := range p.Rows {
+		p.Rows[i].Indent = int(max(0, min(room, step*float64(p.Rows[i].Level-base))))
+	}
+}
+
+// clip keeps the page small where templates have made names of many kilobytes. The footer has them whole.
+func clip(name string) string {
+	const longest = 600
+	if len(name) <= longest {
+		return name
+	}
+	return strings.ToValidUTF8(name[:longest], "") + "…"
+}
+
+// markPicked shows in the system tree what was selected in a picture.
+func (s *Session) markPicked(row *Row) {
+	picked := s.picked()
+	if picked == nil {
+		return
+	}
+	locations := s.profile.system().locations(row.ID)
+	if slices.ContainsFunc(locations, picked.Has) {
+		partly := slices.ContainsFunc(locations, func(location cube.ID) bool { return !picked.Has(location) })
+		row.Selected, row.Marked = row.Selected || !partly, row.Marked || partly
+	}
+}
+
+func (s *Session) renderPicture(p *Pane) {
+	if p.Tab == TopologyTab {
+		p.Dimensions = s.dimensions()
+		for i, topology := range s.e.Topologies {
+			title := cmp.Or(topology.Name, "Topology "+strconv.Itoa(i+1))
+			p.Topologies = append(p.Topologies, Choice{strconv.Itoa(i), title, cube.ID(i) == s.view.Topology})
+		}
+	}
+	byCall := s.spread(view.Calls, s.e.ByCall)
+	switch p.Picture = s.picture(p.Axis); {
+	case p.Picture != nil:
+	case !s.measured(p.Axis):
+		p.Message = "A pane has numbers only to the right of the metrics."
+	case p.Axis == view.Calls && byCall() != nil && !byCall().Additive():
+		p.Message = "The parts of this metric do not add up to its whole, so it has no flame graph."
+	default:
+		p.Message = "The selection has no values to draw."
+	}
+}

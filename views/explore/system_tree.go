@@ -1,0 +1,229 @@
+package explore
+
+import (
+	"cmp"
+	"errors"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"cubist/arrow"
+	"cubist/cube"
+	"cubist/cube/stats"
+	"cubist/views/view"
+)
+
+// systemItems is the system tree with its locations as leaves. Where no process has several, processes are the leaves.
+type systemItems struct {
+	cube.Tree
+	system *cube.System
+	// thing is the node that an item is, or the complement of its position in the system's order.
+	thing  []int32
+	itemOf []cube.ID // by node
+}
+
+func newSystemItems(system *cube.System) *systemItems {
+	items := &systemItems{system: system, itemOf: make([]cube.ID, system.Len())}
+	_, largest := system.Groups()
+	size := int(system.Len())
+	if largest > 1 {
+		size += len(system.Locations)
+	}
+	parent := make([]cube.ID, 0, size)
+	items.thing = make([]int32, 0, size)
+	for node, above := range system.Parent {
+		if items.itemOf[node] = cube.ID(len(parent)); above != cube.None {
+			above = items.itemOf[above]
+		}
+		parent, items.thing = append(parent, above), append(items.thing, int32(node))
+		for position := system.First[node]; largest > 1 && position < system.First[node+1]; position++ {
+			parent, items.thing = append(parent, items.itemOf[node]), append(items.thing, ^position)
+		}
+	}
+	items.Tree = cube.NewTree(parent)
+	return items
+}
+
+// openLevel returns the depth to which the tree can be open and still be taken in at a glance.
+func (items *systemItems) openLevel() (level int32) {
+	const comfortable = 48
+	counts := []int{0}
+	for _, depth := range items.Depth {
+		if int(depth) == len(counts) {
+			counts = append(counts, 0)
+		}
+		counts[depth]++
+	}
+	for rows := counts[0]; int(level)+1 < len(counts); level++ {
+		if rows += counts[level+1]; rows > comfortable && counts[level] > 1 {
+			break
+		}
+	}
+	return level
+}
+
+// locations returns those that an item stands for.
+func (items *systemItems) locations(id cube.ID) []cube.ID {
+	if thing := items.thing[id]; thing < 0 {
+		return items.system.Order[^thing : ^thing+1]
+	}
+	return items.system.Below(items.thing[id])
+}
+
+// leafOf returns the item that shows a location.
+func (items *systemItems) leafOf(location cube.ID) cube.ID {
+	group := items.system.Locations[location].Group
+	if id := items.itemOf[group]; !items.IsLeaf(id) {
+		return id + 1 + cube.ID(slices.Index(items.system.Below(group), location))
+	}
+	return items.itemOf[group]
+}
+
+func (items *systemItems) name(id cube.ID) string {
+	system := items.system
+	if items.thing[id] < 0 {
+		return system.Labels[system.Locations[items.locations(id)[0]].Label].Name
+	}
+	node := &system.Nodes[items.thing[id]]
+	if node.Group {
+		return cmp.Or(node.Name, "Process "+strconv.Itoa(int(node.Rank)))
+	}
+	return cmp.Or(node.Name, node.Class)
+}
+
+func (s *Session) byLocation() func() *cube.Series { return s.spread(view.System, s.e.ByLocation) }
+
+func (s *Session) systemTree() *tree {
+	items, system, byLocation := s.profile.system(), &s.e.System, s.byLocation()
+	byNode := s.regrouped("values of nodes", byLocation, nil, func(series *cube.Series) *cube.Series {
+		return series.Map(len(system.Nodes), system.PerNode)
+	})
+	t := &tree{Tree: &items.Tree, state: &s.view.System, name: items.name, unit: s.unit}
+	t.roots = slices.Collect(items.Children(cube.None))
+	t.inputs = func() []any { return []any{byLocation()} }
+	t.value = func(id cube.ID, expanded bool) value {
+		switch thing := items.thing[id]; {
+		case expanded:
+			return value{}
+		case thing < 0:
+			return value{byLocation(), system.Order[^thing]}
+		default:
+			return value{byNode(), thing}
+		}
+	}
+	// Beside the whole machine every thread's bar would be empty, so an item is measured against its peers.
+	t.largest = func(id cube.ID) float64 {
+		peers := s.peers(id)
+		return max(magnitude(peers.Min), magnitude(peers.Max))
+	}
+	t.detail = func(id cube.ID) string {
+		if items.thing[id] < 0 {
+			return system.LocationName(items.locations(id)[0])
+		}
+		return items.name(id)
+	}
+	t.matcher = func(matches func(string) bool) func(cube.ID) bool {
+		labelMatches := eachOnce(len(system.Labels), func(label cube.ID) bool { return matches(system.Labels[label].Name) })
+		return func(id cube.ID) bool {
+			if items.thing[id] < 0 {
+				return labelMatches(system.Locations[items.locations(id)[0]].Label)
+			}
+			return matches(items.name(id))
+		}
+	}
+	t.narrow = func(selection *cube.Selection, ids arrow.Set, expanded func(cube.ID) bool) {
+		var locations []cube.ID
+		for id := range ids.All() {
+			if !expanded(id) {
+				locations = append(locations, items.locations(id)...)
+			}
+		}
+		if picked := s.picked(); ids != nil || picked != nil {
+			selection.Locations = arrow.SetOf(locations...).Union(picked)
+		}
+	}
+	return t
+}
+
+// peers summarizes the collapsed values of all system items at the depth of one.
+func (s *Session) peers(id cube.ID) stats.Summary {
+	t := s.tree(view.System)
+	depth := t.Depth[id]
+	return s.remember("peers at "+strconv.Itoa(int(depth)), func() stats.Summary {
+		var summary stats.Summary
+		batch := make([]float64, 0, 1024)
+		flush := func() {
+			if part := stats.Summarize(batch); summary.Count == 0 {
+				summary = part
+			} else {
+				summary.Min, summary.Max = min(summary.Min, part.Min), max(summary.Max, part.Max)
+			}
+			batch = batch[:0]
+		}
+		for peer := cube.ID(0); peer < t.Len(); peer++ {
+			if t.Depth[peer] == depth {
+				if batch = append(batch, t.value(peer, false).number()); len(batch) == cap(batch) {
+					flush()
+				}
+				peer = t.End[peer] - 1
+			}
+		}
+		flush()
+		return summary
+	}, t.inputs()...)
+}
+
+// picked returns the locations that were selected in a picture.
+func (s *Session) picked() arrow.Set {
+	band := s.view.Band
+	if band.Context == "" {
+		return s.view.Picked
+	}
+	return s.remember("band", func() (locations arrow.Set) {
+		if query, _ := url.ParseQuery(band.Context); query.Has("band") {
+			s.fail(errors.New("the link selects locations in a way that it cannot"))
+			return nil
+		}
+		earlier := NewSession(s.profile, s.around, band.Context)
+		byLocation := earlier.byLocation()()
+		if s.fail(errors.Join(earlier.faults...)); byLocation == nil {
+			return nil
+		}
+		for location, v := range byLocation.Numbers() {
+			if v >= band.Low && v <= band.High {
+				locations = locations.Append(int32(location), int32(location)+1)
+			}
+		}
+		return locations
+	}, band)
+}
+
+// pick makes some locations the whole selection of the system pane.
+func (s *Session) pick(locations arrow.Set) {
+	s.view.Picked, s.view.Band, s.view.System.Selected = locations, view.Band{}, nil
+}
+
+// pickBand is pick for all the locations whose values lie in some range.
+func (s *Session) pickBand(locations arrow.Set) {
+	const listable = 500
+	if s.pick(locations); len(locations) <= listable {
+		return
+	}
+	values := s.byLocation()().Numbers()
+	band := view.Band{Low: values[locations[0].From], High: values[locations[0].From]}
+	for location := range locations.All() {
+		band.Low, band.High = min(band.Low, values[location]), max(band.High, values[location])
+	}
+	s.view.Picked = nil
+	band.Context = s.Query()
+	s.view.Band = band
+	s.memos["band"] = &memo{[]any{band}, locations}
+}
+
+// selectedLocations returns what the system pane selects, or nil if it selects nothing.
+func (s *Session) selectedLocations() arrow.Set {
+	t := s.tree(view.System)
+	var selection cube.Selection
+	t.narrow(&selection, t.selected(), t.expanded)
+	return selection.Locations
+}

@@ -1,0 +1,79 @@
+package views
+
+import (
+	"context"
+	"strings"
+
+	"github.com/a-h/templ"
+
+	"cubist/views/explore"
+	"cubist/views/view"
+)
+
+// An Update is the server's answer to one action.
+type Update struct {
+	// Fragments are elements, each to take the place of the one with its id.
+	Fragments []string          `json:"fragments,omitzero"`
+	Order     []view.Axis       `json:"order,omitzero"`
+	Query     *string           `json:"query,omitzero"`
+	Scroll    map[view.Axis]int `json:"scroll,omitempty"` // the row to bring to the top
+	Notices   []string          `json:"notices,omitzero"`
+	Toast     string            `json:"toast,omitzero"`
+	Copy      string            `json:"copy,omitzero"`
+	Tip       *string           `json:"tip,omitzero"`
+	Open      string            `json:"open,omitzero"`  // a dialog's id
+	Close     string            `json:"close,omitzero"` // a dialog's id
+}
+
+// An Updater makes the updates for one page. It leaves out the parts that the page has already.
+type Updater struct{ sent map[string]string }
+
+// Update returns what an action's reply and the page after it come to. A nil page has not changed.
+func (u *Updater) Update(ctx context.Context, page *explore.Page, reply explore.Reply) (*Update, error) {
+	update := &Update{Toast: reply.Toast, Copy: reply.Copy, Tip: reply.Tip}
+	var err error
+	add := func(name string, component templ.Component) {
+		var html strings.Builder
+		html.Grow(len(u.sent[name]))
+		if err == nil {
+			err = component.Render(ctx, &html)
+		}
+		if name == "" || u.sent[name] != html.String() {
+			update.Fragments, u.sent[name] = append(update.Fragments, html.String()), html.String()
+		}
+	}
+	if u.sent == nil {
+		u.sent = map[string]string{}
+	}
+	if page != nil {
+		update.Query, update.Notices, update.Scroll = &page.Query, page.Notices, map[view.Axis]int{}
+		add("summary", summary(page.Summary))
+		for _, p := range page.Panes {
+			add(partID(p, "head"), paneHead(p))
+			add(partID(p, "commands"), paneCommands(p))
+			add(partID(p, "body"), paneBody(p, page.Exact))
+			add(partID(p, "foot"), paneFoot(p))
+			if update.Order = append(update.Order, p.Axis); p.Scrolled {
+				update.Scroll[p.Axis] = p.Top
+			}
+		}
+	}
+	if reply.Suggestions != nil {
+		add("", suggestions(reply.Suggestions))
+	}
+	if reply.About != nil {
+		add("", facts(reply.About))
+		update.Open = "about"
+	}
+	if reply.Editor != nil {
+		add("", editorForm(reply.Editor))
+		update.Open = "editor"
+	}
+	if reply.Preview != nil {
+		add("", preview(reply.Preview))
+	}
+	if reply.Defined {
+		update.Close = "editor"
+	}
+	return update, err
+}
