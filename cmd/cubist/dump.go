@@ -3,7 +3,6 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"cubist/cube/load"
 	"cubist/cube/report"
 )
 
@@ -11,14 +10,17 @@ func init() { commands = append(commands, dumpCommand) }
 
 func dumpCommand() *cobra.Command {
 	var dump report.Dump
+	var derived derivation
 	cmd := &cobra.Command{
 		Use:   "dump PATH",
 		Short: "Print a profile's values at full precision",
 		Example: `  cubist dump run --by region --metric time
-  cubist dump run --by location --metric time --region MPI_Allreduce --format csv`,
+  cubist dump run --by location --metric time --region MPI_Allreduce --format csv
+  cubist dump run --remap --by path --metric mpi
+  cubist dump run --define 'per_visit=metric::time()/metric::visits()' --by region --metric per_visit`,
 		Args: paths(1, false),
 		RunE: work(func(cmd *cobra.Command, args []string) error {
-			e, err := load.Open(args[0])
+			e, err := derived.open(args[0])
 			if err != nil {
 				return err
 			}
@@ -30,5 +32,6 @@ func dumpCommand() *cobra.Command {
 	choiceFlag(cmd, &dump.Format, "format", report.Formats, "how to print the rows")
 	cmd.Flags().StringArrayVar(&dump.Metrics, "metric", nil, "print only the metric with this `NAME`; may be repeated")
 	cmd.Flags().StringVar(&dump.Region, "region", "", "count only the subtrees of the region with this `NAME`")
+	deriveFlags(cmd, &derived)
 	return cmd
 }
