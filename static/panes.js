@@ -1,0 +1,108 @@
+// The scrolling bodies of the panes. The page holds only the rows near those on screen.
+
+import { all, around, one } from "./dom.js";
+import { send } from "./socket.js";
+import { isDark } from "./theme.js";
+
+const rowHeight = 22;
+// The server is asked for rows when fewer than this many are left beyond the edge.
+const reserve = 12;
+
+export const axes = ["metric", "call", "system"];
+
+let focused = "call";
+
+/**
+ * @param {string} axis
+ * @returns {HTMLElement}
+ */
+export function bodyOf(axis) {
+  return one(`#${axis}-body`);
+}
+
+/**
+ * @param {Event} [event]
+ * @returns {string} the axis of the pane that an event is in, or else of the one that was used last
+ */
+export function paneOf(event) {
+  return (event && around(event, "[data-pane]")?.dataset.pane) ?? focused;
+}
+
+/**
+ * How far a list would be scrolled, in pixels, for each pixel that its element is.
+ * @param {HTMLElement} body
+ * @returns {number}
+ */
+function scaleOf(body) {
+  const list = one(".list", body);
+  if (!list) return 1;
+  const [whole, drawn] = [Number(list.dataset.count) * rowHeight, parseFloat(list.style.height)];
+  return whole > drawn ? (whole - body.clientHeight) / (drawn - body.clientHeight) : 1;
+}
+
+/** @returns {object} what the server needs to know of the window; see explore.Screen */
+export function screen() {
+  const panes = axes.map(bodyOf).map((body) => ({
+    top: Math.round((body.scrollTop * scaleOf(body)) / rowHeight),
+    rows: Math.floor(body.clientHeight / rowHeight),
+    width: body.clientWidth,
+    height: body.clientHeight - 1, // a fractional height may have been rounded up
+  }));
+  return { panes, dark: isDark() };
+}
+
+/**
+ * Puts a pane's rows where they belong in their list.
+ * @param {HTMLElement} body
+ * @param {number} [top] a row to scroll to
+ */
+export function place(body, top) {
+  const list = one(".list", body);
+  if (!list) return;
+  const scale = scaleOf(body);
+  if (top !== undefined) body.scrollTop = (top * rowHeight) / scale;
+  const offset = Number(list.dataset.first) * rowHeight - (scale > 1 ? body.scrollTop * scale : 0);
+  list.classList.toggle("scaled", scale > 1);
+  one(".window", list).style.translate = `0 ${Math.round(offset)}px`;
+}
+
+/** @param {HTMLElement} body */
+function fetchMissingRows(body) {
+  const list = one(".list", body);
+  if (!list) return;
+  const first = Number(list.dataset.first);
+  const end = first + one(".window", list).childElementCount;
+  const top = (body.scrollTop * scaleOf(body)) / rowHeight;
+  const bottom = top + body.clientHeight / rowHeight;
+  if (first > Math.max(0, top - reserve) || end < Math.min(Number(list.dataset.count), bottom + reserve)) {
+    send({ do: "look" }, true);
+  }
+}
+
+/** @param {number} step */
+export function focusNextPane(step) {
+  const panes = all(".pane");
+  const at = panes.findIndex((pane) => pane.dataset.pane === focused);
+  one(".body", panes.at((at + step) % panes.length)).focus();
+}
+
+/** Scrolls to the rows that the page came with, and follows the viewer's scrolling from there. */
+export function watchPanes() {
+  const sizes = new ResizeObserver(() => send({ do: "look" }, true));
+  for (const body of axes.map(bodyOf)) {
+    const list = one(".list", body);
+    if (list) {
+      const [, shift = "0"] = one(".window", list).style.translate.split(" ");
+      place(body, Number(list.dataset.first) - parseFloat(shift) / rowHeight);
+    }
+    body.addEventListener("scroll", () => {
+      place(body);
+      fetchMissingRows(body);
+    });
+    sizes.observe(body);
+  }
+  document.addEventListener("focusin", (event) => {
+    focused = around(event, ".pane")?.dataset.pane ?? focused;
+  });
+  bodyOf(focused).focus({ preventScroll: true });
+}

@@ -1,0 +1,119 @@
+// The line to the server. One action is on its way at a time, so a slow link drops stale ones and never piles them up.
+
+/**
+ * @typedef {object} Action what the viewer did; see explore.Action
+ * @property {string} do
+ * @property {string} [pane]
+ * @property {number} [item]
+ * @property {string} [arg]
+ * @property {boolean} [add]
+ * @property {boolean} [extend]
+ * @property {{X0: number, Y0: number, X1: number, Y1: number}} [box]
+ * @property {Record<string, FormDataEntryValue>} [draft]
+ */
+
+/**
+ * @typedef {object} Update the server's answer; see views.Update
+ * @property {string[]} [fragments]
+ * @property {string[]} [order]
+ * @property {string} [query]
+ * @property {Record<string, number>} [scroll]
+ * @property {string[]} [notices]
+ * @property {string} [toast]
+ * @property {string} [copy]
+ * @property {string} [tip]
+ * @property {string} [open]
+ * @property {string} [close]
+ */
+
+/**
+ * @typedef {object} Request
+ * @property {Action} action
+ * @property {boolean} fleeting it gives way to a later one of its kind, and makes no step in the history
+ */
+
+/**
+ * @typedef {object} Page
+ * @property {() => object} screen
+ * @property {() => string} query of the view that the page shows
+ * @property {(update: Update, request: Request) => void} apply
+ * @property {(connected: boolean) => void} status
+ */
+
+const slowAfter = 150;
+const firstRetry = 250;
+const lastRetry = 4000;
+
+/** @type {Request[]} */
+const queue = [];
+/** @type {Request | undefined} */
+let sent;
+/** @type {WebSocket} */
+let socket;
+/** @type {Page} */
+let page;
+let retry = firstRetry;
+let slowTimer = 0;
+
+/**
+ * Connects, and does so again whenever the line drops.
+ * @param {Page} owner
+ * @param {"open" | "resume"} [greeting]
+ */
+export function connect(owner, greeting = "open") {
+  page = owner;
+  socket = new WebSocket(document.body.dataset.socket ?? "");
+  socket.onopen = () => {
+    queue.unshift({ action: { do: greeting, arg: page.query() }, fleeting: true });
+    sendNext();
+  };
+  socket.onmessage = (message) => {
+    const request = /** @type {Request} */ (sent);
+    retry = firstRetry;
+    page.status(true);
+    try {
+      page.apply(JSON.parse(message.data), request);
+    } finally {
+      settle();
+      sendNext();
+    }
+  };
+  socket.onclose = () => {
+    settle();
+    page.status(false);
+    setTimeout(() => connect(owner, "resume"), retry);
+    retry = Math.min(lastRetry, 2 * retry);
+  };
+}
+
+/**
+ * Sends an action as soon as those before it are answered.
+ * @param {Action} action
+ * @param {boolean} [fleeting]
+ */
+export function send(action, fleeting = false) {
+  const last = queue.at(-1);
+  if (fleeting && last?.fleeting && last.action.do === action.do && last.action.pane === action.pane) queue.pop();
+  queue.push({ action, fleeting });
+  sendNext();
+}
+
+/** @returns {boolean} whether an action waits to be sent */
+export function isBehind() {
+  return queue.length > 0;
+}
+
+function sendNext() {
+  if (sent || socket?.readyState !== WebSocket.OPEN) return;
+  sent = queue.shift();
+  document.body.ariaBusy = String(sent !== undefined);
+  if (!sent) return;
+  socket.send(JSON.stringify({ action: sent.action, screen: page.screen() }));
+  slowTimer = setTimeout(() => document.body.classList.add("slow"), slowAfter);
+}
+
+function settle() {
+  sent = undefined;
+  clearTimeout(slowTimer);
+  document.body.classList.remove("slow");
+}
