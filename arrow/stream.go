@@ -6,30 +6,25 @@ import (
 	"sync"
 )
 
-// streamBytes bounds the buffers of one [Stream], unless two chunks are larger than that.
+// streamBytes bounds the buffers of one [Pipeline], unless two chunks are larger than that.
 const streamBytes = 16 << 20
 
-// Stream writes n chunks in order, and meanwhile fills the next ones on all cores, under [Guard]. fill gets a buffer
-// of the given size, and returns the chunk.
-func Stream(w io.Writer, n, bufferBytes int, fill func(chunk int, buffer []byte) ([]byte, error)) error {
+// Pipeline hands n chunks to use in order, and meanwhile fills the next ones on all cores, under [Guard]. The values
+// that hold the chunks, of about chunkBytes each, are used over and over.
+func Pipeline[T any](n, chunkBytes int, fill func(chunk int, into *T) error, use func(*T) error) error {
 	type slot struct {
-		buffer, chunk []byte
-		filled        chan error
+		value  T
+		filled chan error
 	}
-	ring := make([]slot, min(n, max(2, min(2*runtime.GOMAXPROCS(0)+2, streamBytes/max(1, bufferBytes)))))
+	ring := make([]slot, min(n, max(2, min(2*runtime.GOMAXPROCS(0)+2, streamBytes/max(1, chunkBytes)))))
 	var fillers sync.WaitGroup
 	defer fillers.Wait() // the caller may unmap what they read
 	start := func(chunk int) {
 		s := &ring[chunk%len(ring)]
-		fillers.Go(func() {
-			s.filled <- Guard(func() (err error) {
-				s.chunk, err = fill(chunk, s.buffer)
-				return err
-			})
-		})
+		fillers.Go(func() { s.filled <- Guard(func() error { return fill(chunk, &s.value) }) })
 	}
 	for i := range ring {
-		ring[i] = slot{buffer: NewCells(bufferBytes/CellBytes + 1)[:bufferBytes], filled: make(chan error, 1)}
+		ring[i].filled = make(chan error, 1)
 		start(i)
 	}
 	for chunk := range n {
@@ -37,7 +32,7 @@ func Stream(w io.Writer, n, bufferBytes int, fill func(chunk int, buffer []byte)
 		if err := <-s.filled; err != nil {
 			return err
 		}
-		if _, err := w.Write(s.chunk); err != nil {
+		if err := use(&s.value); err != nil {
 			return err
 		}
 		if next := chunk + len(ring); next < n {
@@ -45,6 +40,21 @@ func Stream(w io.Writer, n, bufferBytes int, fill func(chunk int, buffer []byte)
 		}
 	}
 	return nil
+}
+
+// Stream is a [Pipeline] into a writer. fill gets a buffer of the given size, and returns the chunk.
+func Stream(w io.Writer, n, bufferBytes int, fill func(chunk int, buffer []byte) ([]byte, error)) error {
+	type slot struct{ buffer, chunk []byte }
+	return Pipeline(n, bufferBytes, func(chunk int, s *slot) (err error) {
+		if s.buffer == nil {
+			s.buffer = NewCells(bufferBytes/CellBytes + 1)[:bufferBytes]
+		}
+		s.chunk, err = fill(chunk, s.buffer)
+		return err
+	}, func(s *slot) error {
+		_, err := w.Write(s.chunk)
+		return err
+	})
 }
 
 // ReadInto is [Table.Read] for a caller that wants its own copy of the cells.

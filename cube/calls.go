@@ -51,6 +51,14 @@ func NewCalls(parent, region []ID) Calls {
 	return Calls{Tree: NewTree(parent), Region: region, Sites: map[ID]*CallSite{}, Tasks: ID(len(parent))}
 }
 
+// PositionOf returns the number by which dumps and exports name a call path. That of [None] is None.
+func (c *Calls) PositionOf(call ID) int32 {
+	if call == None || c.Position == nil {
+		return call
+	}
+	return c.Position[call]
+}
+
 // A Slot names one of the two values of a call path in a vector over the call tree. The exclusive values come first.
 func (c *Calls) Slot(call ID, inclusive bool) int32 {
 	if inclusive {

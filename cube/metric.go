@@ -72,6 +72,23 @@ func (m *Metrics) Lookup(name string) (ID, error) {
 	return None, fmt.Errorf("no metric is named %q; there are: %s", name, strings.Join(names, ", "))
 }
 
+// Choose looks up the metrics that a person named, each once. No name means every visible metric.
+func (m *Metrics) Choose(names []string) (ids []ID, err error) {
+	if len(names) == 0 {
+		return m.Visible(), nil
+	}
+	for _, name := range names {
+		id, err := m.Lookup(name)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.Contains(ids, id) {
+			ids = append(ids, id)
+		}
+	}
+	return ids, nil
+}
+
 // Hidden reports whether a metric, and with it its subtree, stays out of views.
 func (m *Metrics) Hidden(id ID) bool { return m.List[id].Ghost || m.List[id].Void }
 

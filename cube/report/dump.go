@@ -27,7 +27,7 @@ const numberWidth = 23
 
 // Write prints the values at full precision. Except by metric, rows of zeros are left out.
 func (d Dump) Write(w io.Writer, e *cube.Experiment) error {
-	metrics, err := d.metrics(e)
+	metrics, err := e.Metrics.Choose(d.Metrics)
 	if err != nil {
 		return err
 	}
@@ -55,22 +55,6 @@ func (d Dump) Write(w io.Writer, e *cube.Experiment) error {
 		}
 	}
 	return p.close()
-}
-
-func (d Dump) metrics(e *cube.Experiment) (ids []cube.ID, err error) {
-	if len(d.Metrics) == 0 {
-		return e.Metrics.Visible(), nil
-	}
-	for _, name := range d.Metrics {
-		id, err := e.Metrics.Lookup(name)
-		if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(ids, id) {
-			ids = append(ids, id)
-		}
-	}
-	return ids, nil
 }
 
 type printer struct {
@@ -127,19 +111,13 @@ func (p *printer) named(name string, depth int, series *cube.Series, inclusive, 
 
 func (p *printer) paths() func(cube.Selection) error {
 	calls := &p.e.Calls
-	position := func(call cube.ID) int32 {
-		if call == cube.None || calls.Position == nil {
-			return call
-		}
-		return calls.Position[call]
-	}
 	var inScope arrow.Set
 	for _, root := range calls.Roots(p.scope) {
 		inScope = inScope.Append(root, calls.End[root])
 	}
 	order := slices.Collect(inScope.All())
 	if calls.Position != nil {
-		slices.SortFunc(order, func(a, b cube.ID) int { return cmp.Compare(position(a), position(b)) })
+		slices.SortFunc(order, func(a, b cube.ID) int { return cmp.Compare(calls.PositionOf(a), calls.PositionOf(b)) })
 	}
 	return func(selection cube.Selection) error {
 		series, err := p.e.ByCall(selection)
@@ -153,8 +131,8 @@ func (p *printer) paths() func(cube.Selection) error {
 				continue
 			}
 			p.text(p.metric.Name)
-			p.integer(position(call))
-			p.integer(position(calls.Parent[call]))
+			p.integer(calls.PositionOf(call))
+			p.integer(calls.PositionOf(calls.Parent[call]))
 			p.named(p.e.Regions[calls.Region[call]].Name, int(calls.Depth[call]), series, inclusive, exclusive)
 		}
 		return nil
