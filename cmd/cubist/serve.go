@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"cubist/cube/load"
+	"cubist/cube/synth"
+	"cubist/server"
+	"cubist/server/library"
+	"cubist/server/listen"
+	"cubist/server/sources"
+)
+
+func init() { commands = append(commands, serveCommand) }
+
+type serveOptions struct {
+	address, dataDir string
+	sourceDirs       []string
+}
+
+func serveCommand() *cobra.Command {
+	var o serveOptions
+	cmd := &cobra.Command{
+		Use:   "serve [PATH…]",
+		Short: "Show experiments, or folders of them, in the browser",
+		Long: "Show experiments, or folders of them, in the browser. Without a path, show the demo.\n" +
+			"The first line of output has the link, with its token. CUBIST_TOKEN sets the token.",
+		Example: "  cubist serve scorep-run/profile.cubex --source ~/src/app\n  cubist serve $SCRATCH/runs --listen unix:$HOME/cubist.sock",
+		RunE:    work(func(cmd *cobra.Command, args []string) error { return o.serve(cmd.Context(), args) }),
+	}
+	cmd.Flags().StringVar(&o.address, "listen", "",
+		"listen on `ADDR`: PORT, HOST:PORT or unix:PATH (default: loopback, on 7474 or a free port)")
+	cmd.Flags().StringVar(&o.dataDir, "data", "", "keep the token in `DIR`, so that links outlive a restart")
+	cmd.Flags().StringArrayVar(&o.sourceDirs, "source", nil, "let the Source tab read files under `DIR`; may be repeated")
+	return cmd
+}
+
+func (o serveOptions) serve(ctx context.Context, paths []string) error {
+	handler, err := o.newServer(paths)
+	if err != nil {
+		return load.Plain(err)
+	}
+	listener, err := listen.Open(o.address)
+	if err != nil {
+		return err
+	}
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	web := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, MaxHeaderBytes: 4 << 20}
+	context.AfterFunc(ctx, func() { _ = web.Close() })
+	announce(listener, handler.StartPath())
+	if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
+		return err
+	}
+	return nil
+}
+
+func (o serveOptions) newServer(paths []string) (s *server.Server, err error) {
+	var (
+		experiments *library.Library
+		finder      *sources.Finder
+	)
+	if len(paths) == 0 {
+		experiments, finder = library.Of("plume (demo)", synth.Demo()), sources.FromFS(synth.DemoSources)
+	} else if experiments, err = library.New(paths...); err != nil {
+		return nil, err
+	} else if finder, err = sources.New(o.sourceDirs...); err != nil {
+		return nil, err
+	}
+	token := os.Getenv("CUBIST_TOKEN")
+	if token == "" {
+		if token, err = server.Token(o.dataDir); err != nil {
+			return nil, err
+		}
+	}
+	s = server.New(experiments, finder, token)
+	return s, s.Prepare()
+}
+
+// announce prints the link, and how to reach it from another computer.
+func announce(listener *listen.Listener, path string) {
+	if listen.Private(os.Stdout) {
+		defer fmt.Fprintln(os.Stderr, "This log has the token, so it is now readable by you alone.")
+	}
+	fmt.Println("Open", listener.Origin()+path)
+	tunnel := listener.Tunnel(os.Getenv)
+	if tunnel == "" {
+		return
+	}
+	fmt.Printf("\nTo reach it from your own computer, run this there first:\n\n  %s\n\n", tunnel)
+	if listener.TunnelOrigin() != listener.Origin() {
+		fmt.Println("Then open", listener.TunnelOrigin()+path)
+	}
+}

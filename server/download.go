@@ -1,0 +1,47 @@
+package server
+
+import (
+	"mime"
+	"net/http"
+	"slices"
+	"strings"
+
+	"cubist/cube/export"
+	"cubist/server/library"
+	"cubist/views"
+)
+
+const downloadStem = "values"
+
+func (s *Server) downloadLinks(shown *library.Report) (links []views.Link) {
+	for _, format := range export.Formats {
+		links = append(links, views.Link{
+			Title: format.Title + " (" + format.Extension + ")",
+			URL:   s.pathOf(shown) + "/export/" + downloadStem + format.Extension,
+		})
+	}
+	return links
+}
+
+// download serves GET {home}e/{id}/export/values.{extension}, under the metrics of the view in its query.
+func (s *Server) download(w http.ResponseWriter, r *http.Request, shown *library.Report) {
+	at := slices.IndexFunc(export.Formats, func(f export.Format) bool {
+		return downloadStem+f.Extension == r.PathValue("file")
+	})
+	if at < 0 {
+		problem(w, r, http.StatusNotFound, "There is no such format", "The page’s download button lists them.", s.access.home)
+		return
+	}
+	v := s.visitOrExplain(w, r, shown)
+	if v == nil {
+		return
+	}
+	defer v.close()
+	format := export.Formats[at]
+	name := strings.TrimSuffix(shown.Experiment.Title, ".cubex") + format.Extension
+	w.Header().Set("Content-Type", format.MediaType)
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	if err := export.Write(r.Context(), w, v.session.Experiment(), format, export.Options{}); err != nil {
+		panic(http.ErrAbortHandler) // a broken connection tells the browser that the file is not whole
+	}
+}

@@ -1,0 +1,86 @@
+package server
+
+import (
+	"strings"
+
+	"cubist/server/library"
+	"cubist/views/explore"
+)
+
+// maxOthers keeps the list of experiments to compare with, which is in every page, short.
+const maxOthers = 30
+
+// A visit is one viewer's session on a report. It is the session's explore.Surroundings.
+type visit struct {
+	server  *Server
+	report  *library.Report
+	lease   *library.Lease
+	session *explore.Session
+}
+
+// open starts the session afresh on the report's file as it is now. After an error the visit is as it was.
+func (v *visit) open(query string) error {
+	lease, err := v.server.library.Borrow(v.report)
+	if err != nil {
+		return err
+	}
+	v.close()
+	v.lease, v.session = lease, explore.NewSession(lease.Profile, v, query)
+	return nil
+}
+
+func (v *visit) close() {
+	if v.lease != nil {
+		v.lease.Release()
+	}
+}
+
+func (v *visit) Source(path string) (shownPath, text string, err error) { return v.server.sources.Read(path) }
+
+// Others lists the experiments that are nearest to this one in the library.
+func (v *visit) Others() (others []explore.Choice) {
+	at := 0
+	for _, e := range v.server.library.Known().Experiments {
+		for _, report := range e.Reports {
+			if report.ID == v.report.ID {
+				at = len(others)
+			} else {
+				others = append(others, explore.Choice{Value: report.ID, Title: strings.TrimSpace(e.Title + " " + report.Name)})
+			}
+		}
+	}
+	first := max(0, min(at-maxOthers/2, len(others)-maxOthers))
+	return others[first:min(len(others), first+maxOthers)]
+}
+
+func (v *visit) WithOther(id string, use func(*explore.Profile) error) error {
+	report, err := v.server.library.Find(id)
+	if err != nil {
+		return err
+	}
+	lease, err := v.server.library.Borrow(report)
+	if err != nil {
+		return err
+	}
+	defer lease.Release()
+	return use(lease.Profile)
+}
+
+// Prepare opens the only experiment, if there is just one, so that a fault in it shows at the start.
+// It goes on to work out the first page while the user is still copying the link.
+func (s *Server) Prepare() error {
+	experiments := s.library.Known().Experiments
+	if len(experiments) != 1 {
+		return nil
+	}
+	v := &visit{server: s, report: experiments[0].Reports[0]}
+	lease, err := s.library.Borrow(v.report)
+	if err != nil {
+		return err
+	}
+	go func() {
+		defer lease.Release()
+		explore.NewSession(lease.Profile, v, "").Render()
+	}()
+	return nil
+}
