@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -10,7 +9,6 @@ import (
 	"cubist/cube"
 	"cubist/cube/cubepl"
 	"cubist/cube/load"
-	"cubist/cube/remap"
 )
 
 // A derivation is what a command computes from a profile before it uses it.
@@ -52,8 +50,8 @@ func (d *derivation) open(path string) (*cube.Experiment, error) {
 	}
 	e := stored
 	if d.remap {
-		if e, err = remap.Apply(stored); err != nil {
-			return nil, errors.Join(fmt.Errorf("%s: %w", path, err), stored.Close())
+		if e, err = remapBy(stored, path, ""); err != nil {
+			return nil, errors.Join(err, stored.Close())
 		}
 	}
 	if e, err = cubepl.Define(e, d.defined...); err != nil {

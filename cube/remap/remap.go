@@ -18,11 +18,9 @@ import (
 // shares its trees, values and file with e, in which nothing changes.
 func Apply(e *cube.Experiment) (*cube.Experiment, error) {
 	switch {
-	case e.Metrics.Find("execution") != cube.None:
-		return e, nil
 	case e.Spec != "":
 		return ApplySpec(e, e.Spec)
-	case !hasPlainTime(e):
+	case isRemapped(e) || !hasPlainTime(e):
 		return e, nil
 	}
 	remapped := apply(e, standard(&e.Metrics))
@@ -36,11 +34,16 @@ func ApplySpec(e *cube.Experiment, text string) (*cube.Experiment, error) {
 	if err != nil {
 		return nil, fmt.Errorf("remapping specification: %w", err)
 	}
+	if isRemapped(e) { // its time holds the idle threads already
+		return e, nil
+	}
 	remapped := apply(e, spec)
 	known := func(mirror string) bool { return slices.Contains(e.Mirrors, mirror) }
 	remapped.Mirrors = slices.Concat(e.Mirrors, slices.DeleteFunc(mirrors, known))
 	return remapped, nil
 }
+
+func isRemapped(e *cube.Experiment) bool { return e.Metrics.Find("execution") != cube.None }
 
 // hasPlainTime reports whether an experiment has a time that nobody has broken down yet.
 func hasPlainTime(e *cube.Experiment) bool {

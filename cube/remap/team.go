@@ -30,7 +30,7 @@ func newTeam(e *cube.Experiment) *team {
 	t.roles = sync.OnceValue(t.findRoles)
 	forks := make([]bool, len(e.Regions))
 	for id := range e.Regions {
-		forks[id] = strings.HasPrefix(e.Regions[id].Name, "!$omp parallel @")
+		forks[id] = isFork(&e.Regions[id])
 	}
 	for call, parent := range e.Calls.Parent {
 		call := cube.ID(call)
@@ -42,6 +42,11 @@ func newTeam(e *cube.Experiment) *team {
 	}
 	t.openMP = len(t.forks) > 0 && visible(e, "omp_time") != nil
 	return t
+}
+
+// isFork reports whether a region starts parallel execution. CubeLib counts OpenMP's functions, such as omp_init_lock.
+func isFork(r *cube.Region) bool {
+	return strings.HasPrefix(r.Name, "!$omp parallel @") || r.Paradigm == "openmp" && strings.HasPrefix(r.Name, "omp_")
 }
 
 func (t *team) findRoles() *roles {
