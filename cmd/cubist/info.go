@@ -1,8 +1,6 @@
 package main
 
 import (
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"cubist/cube/load"
@@ -27,11 +25,11 @@ func infoCommand() *cobra.Command {
 				return err
 			}
 			defer e.Close()
-			info, err := os.Stat(file)
+			size, err := load.Size(file)
 			if err != nil {
 				return err
 			}
-			return report.Info(cmd.OutOrStdout(), e, file, info.Size())
+			return report.Info(cmd.OutOrStdout(), e, file, size)
 		}),
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"cubist/cube"
 	"cubist/cube/cubepl"
 	"cubist/cube/cubex"
+	"cubist/cube/internal/packed"
+	"cubist/cube/tau"
 )
 
 // Preference lists the reports of an experiment directory in the order that they are tried.
@@ -20,16 +22,27 @@ type Preference []string
 
 // Commands read the measured profile. The browser starts on the wait-state report, which holds more.
 var (
-	Profile    = Preference{"profile.cubex", "summary.cubex", "trace.cubex", "scout.cubex"}
-	WaitStates = Preference{"trace.cubex", "scout.cubex", "profile.cubex", "summary.cubex"}
+	Profile    = append(Preference{"profile.cubex", "summary.cubex", "trace.cubex", "scout.cubex"}, imported...)
+	WaitStates = append(Preference{"trace.cubex", "scout.cubex", "profile.cubex", "summary.cubex"}, imported...)
 )
 
-// IsProfile reports whether a file's name is that of a profile.
-func IsProfile(name string) bool {
-	return strings.HasSuffix(strings.ToLower(strings.TrimSuffix(name, ".gz")), ".cubex")
+// imported lists the usual reports of TAU, and of Scalasca 1, which wrote CUBE3.
+var imported = []string{
+	wholeDirectory, "tauprofile.xml", "tauprofile.xml.gz", "summary.cube.gz", "summary.cube", "trace.cube.gz",
+	"trace.cube", "epitome.cube",
 }
 
-// Reports returns the names of the profiles among a directory's entries, the preferred first.
+// wholeDirectory is the report of a directory whose files make up one TAU profile.
+const wholeDirectory = "."
+
+// IsProfile reports whether a file's name is that of a whole profile. TAU's file for one thread is not.
+func IsProfile(name string) bool {
+	name = strings.TrimSuffix(strings.ToLower(filepath.Base(name)), ".gz")
+	return strings.HasSuffix(name, ".cubex") || strings.HasSuffix(name, ".cube") || name == "tauprofile.xml"
+}
+
+// Reports returns the names of the profiles among a directory's entries, the preferred first. A directory of TAU's
+// files has the report ".", unless its path already stands for a CUBE report.
 func (p Preference) Reports(entries []fs.DirEntry) (names []string) {
 	for _, entry := range entries {
 		if !entry.IsDir() && IsProfile(entry.Name()) && !strings.HasPrefix(entry.Name(), ".") {
@@ -42,11 +55,16 @@ func (p Preference) Reports(entries []fs.DirEntry) (names []string) {
 		}
 		return len(p)
 	}
+	if !slices.ContainsFunc(names, func(name string) bool { return rank(name) < rank(wholeDirectory) }) &&
+		tau.IsRun(entries) {
+		names = append(names, wholeDirectory)
+	}
 	slices.SortStableFunc(names, func(a, b string) int { return rank(a) - rank(b) })
 	return names
 }
 
-// Resolve returns the file that a path stands for: itself, or a report of the experiment directory that it is.
+// Resolve returns what to read for a path: the file that it is, a report of the experiment directory that it is, or
+// the directory itself if it holds a TAU run.
 func (p Preference) Resolve(path string) (string, error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -64,7 +82,9 @@ func (p Preference) Resolve(path string) (string, error) {
 	}
 	switch reports := p.Reports(entries); {
 	case len(reports) == 0:
-		return "", fmt.Errorf("%s: the directory holds no profile.cubex or other profile", path)
+		return "", fmt.Errorf("%s: %s", path, explainDirectory(path, entries))
+	case reports[0] == wholeDirectory:
+		return path, nil
 	case len(reports) > 1 && !slices.Contains(p, reports[0]):
 		return "", fmt.Errorf("%s: the directory holds %d profiles; name one, such as %s", path, len(reports), reports[0])
 	default:
@@ -74,16 +94,49 @@ func (p Preference) Resolve(path string) (string, error) {
 
 // Open opens a profile, or the measured profile of an experiment directory. Its error names the file and the cause.
 func Open(path string) (*cube.Experiment, error) {
-	file, err := Profile.Resolve(path)
+	path, err := Profile.Resolve(path)
 	if err != nil {
 		return nil, err
 	}
-	e, err := cubex.Open(file)
+	open := cubex.Open
+	if isTAU(path) {
+		open = tau.Open
+	}
+	e, err := open(path)
 	if err != nil {
 		return nil, Plain(err)
 	}
 	cubepl.Bind(e)
 	return e, nil
+}
+
+// isTAU tells the format of a resolved path from its content.
+func isTAU(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	return err == nil && (info.IsDir() || tau.Recognizes(packed.Start(file)))
+}
+
+// Size returns the bytes that a resolved path takes.
+func Size(path string) (bytes int64, err error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return 0, Plain(err)
+	}
+	if !info.IsDir() {
+		return info.Size(), nil
+	}
+	files, err := tau.Files(path)
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil {
+			bytes += info.Size()
+		}
+	}
+	return bytes, Plain(err)
 }
 
 // Plain leaves the name of the system call out of an error about a file.

@@ -18,16 +18,21 @@ var (
 	entities   = strings.NewReplacer("&amp;", "&", "&lt;", "<", "&gt;", ">", "&apos;", "'", "&quot;", `"`)
 )
 
-// Decode resolves escapes. Bytes that are not UTF-8 are read as Latin-1, which is what compilers pass through.
-func Decode(raw []byte, keepLines bool) string {
-	text := string(raw)
-	if !utf8.ValidString(text) {
-		runes := make([]rune, len(raw))
-		for i, b := range raw {
-			runes[i] = rune(b)
-		}
-		text = string(runes)
+// Unicode returns text as UTF-8. Other bytes are read as Latin-1, which is what compilers pass through.
+func Unicode(text string) string {
+	if utf8.ValidString(text) {
+		return text
 	}
+	runes := make([]rune, len(text))
+	for i := range runes {
+		runes[i] = rune(text[i])
+	}
+	return string(runes)
+}
+
+// Decode resolves escapes, and returns [Unicode].
+func Decode(raw []byte, keepLines bool) string {
+	text := Unicode(string(raw))
 	if strings.IndexByte(text, '\n') >= 0 {
 		if keepLines {
 			text = strings.ReplaceAll(text, "\r\n", "\n")

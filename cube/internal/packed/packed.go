@@ -2,6 +2,7 @@
 package packed
 
 import (
+	"bufio"
 	"bytes"
 	"errors"
 	"fmt"
@@ -17,9 +18,11 @@ const (
 	maxUnpackedRatio = 200
 )
 
+var gzipMagic = []byte{0x1f, 0x8b}
+
 // Unpack returns b, or its content if it is gzipped.
 func Unpack(b []byte) ([]byte, error) {
-	if !bytes.HasPrefix(b, []byte{0x1f, 0x8b}) {
+	if !bytes.HasPrefix(b, gzipMagic) {
 		return b, nil
 	}
 	limit := min(maxUnpacked, max(alwaysUnpacked, maxUnpackedRatio*int64(len(b))))
@@ -37,4 +40,18 @@ func Unpack(b []byte) ([]byte, error) {
 		return nil, fmt.Errorf("the gzip data unpacks to more than %d MB; unpack it first", limit>>20)
 	}
 	return unpacked, nil
+}
+
+// Start returns the first bytes of what a reader holds, unpacked if it is gzipped. It leaves errors to the reader that
+// comes next.
+func Start(r io.Reader) []byte {
+	const enough = 512
+	buffered := bufio.NewReader(r)
+	if magic, _ := buffered.Peek(len(gzipMagic)); bytes.Equal(magic, gzipMagic) {
+		if unpacked, err := gzip.NewReader(buffered); err == nil {
+			buffered = bufio.NewReader(unpacked)
+		}
+	}
+	start, _ := buffered.Peek(enough)
+	return start
 }
