@@ -68,7 +68,7 @@ func subtractRatios(result *cube.Experiment, parts []*part) *cube.Stored {
 	values, fields := align(result, parts, false)
 	amount, per := 0, 1
 	if values.Kind == cube.Statistic {
-		amount, per = 3, 0
+		amount, per = sumField, countField
 	}
 	ratio := func(amount, per float64) float64 {
 		if per == 0 {

@@ -8,17 +8,17 @@ import (
 	"cubist/cube"
 )
 
-// unifyKinds converts the parts of a metric to one kind, or returns one whose values do not go with the first's.
-func unifyKinds(parts []*part) (odd *part) {
-	kind := parts[0].Kind
+// unifyKinds converts the parts of a metric to one kind, or returns two whose values do not go together.
+func unifyKinds(parts []*part) (first, odd *part) {
+	first = parts[max(0, slices.IndexFunc(parts, func(p *part) bool { return len(p.RowCall) > 0 }))]
+	kind := first.Kind
 	for _, p := range parts {
 		switch {
-		case isPlain(kind) && isPlain(p.Kind):
-			if !p.Kind.Integer {
-				kind = cube.Float
-			}
+		case len(p.RowCall) == 0 || p.Kind == kind:
+		case hasTotal(kind) && hasTotal(p.Kind):
+			kind = cube.Float
 		case kind.Name != p.Kind.Name:
-			return p
+			return first, p
 		case kind.Exponents != nil:
 			kind = cube.ScalingFunction(uniteExponents(kind.Exponents, p.Kind.Exponents))
 		}
@@ -26,10 +26,16 @@ func unifyKinds(parts []*part) (odd *part) {
 	for _, p := range parts {
 		p.convert(kind)
 	}
-	return nil
+	return nil, nil
 }
 
-func isPlain(kind *cube.Kind) bool { return kind == cube.Float || kind.Integer }
+// The fields of a [cube.Statistic] that its mean is made of.
+const countField, sumField = 0, 3
+
+// hasTotal reports whether a kind is a plain number, or has that as its sum, as in Score-P's tuple format.
+func hasTotal(kind *cube.Kind) bool {
+	return kind == cube.Float || kind == cube.Int || kind == cube.Statistic
+}
 
 func uniteExponents(a, b []cube.Exponent) []cube.Exponent {
 	union := slices.Clone(a)
@@ -44,13 +50,17 @@ func uniteExponents(a, b []cube.Exponent) []cube.Exponent {
 	return union
 }
 
-// convert restates integers as floats, or a scaling function with further terms.
+// convert restates a total as a float, or a scaling function with further terms.
 func (p *part) convert(kind *cube.Kind) {
 	fields := p.Fields
-	if p.Kind.Integer && !kind.Integer {
+	switch {
+	case len(p.RowCall) == 0:
+		fields = cube.Zeros(p.Calls, kind, fields[0].Columns).Fields
+	case kind == cube.Float && p.Kind == cube.Int:
 		fields = []*arrow.Table{asFloats(fields[0])}
-	}
-	if kind.Exponents != nil {
+	case kind == cube.Float && p.Kind == cube.Statistic:
+		fields = fields[sumField : sumField+1]
+	case kind.Exponents != nil:
 		fields = slices.Repeat([]*arrow.Table{arrow.Scattered(fields[0].Shape, arrow.Sum, nil, nil)}, len(kind.Fields))
 		for i, e := range p.Kind.Exponents {
 			fields[slices.Index(kind.Exponents, e)] = p.Fields[i]

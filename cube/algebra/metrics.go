@@ -64,9 +64,9 @@ func (op operation) metric(result *cube.Experiment, sources []source) (*cube.Met
 		}
 		parts[i] = &part{in: s.in, Stored: tabulate(s.in.Experiment, s.Metric)}
 	}
-	if odd := unifyKinds(parts); odd != nil {
+	if a, b := unifyKinds(parts); a != nil {
 		return nil, fmt.Errorf("metric %.80q holds %s values in %s, and %s values in %s",
-			m.Name, parts[0].Kind.Name, first.in.Name, odd.Kind.Name, odd.in.Name)
+			m.Name, a.Kind.Name, a.in.Name, b.Kind.Name, b.in.Name)
 	}
 	setValues(m, op.values(result, parts))
 	return m, nil

@@ -36,7 +36,8 @@ func identify(r *cube.Region, files map[string]string) identity {
 	if r.Paradigm == "mpi" { // its file is a pseudo module, or the profiler's wrapper
 		id.file = ""
 	}
-	if !strings.ContainsAny(r.Name, ".@{") && !strings.Contains(r.Name, "_INTERNAL") && !strings.Contains(r.Name, "__omp") {
+	has := func(mark string) bool { return strings.Contains(r.Name, mark) }
+	if !strings.ContainsAny(r.Name, ".@{") && !has("_INTERNAL") && !has("__omp") { // spare most names the search
 		return id
 	}
 	id.stem = positions().ReplaceAllStringFunc(r.Name, func(position string) (kept string) {

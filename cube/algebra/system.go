@@ -187,7 +187,8 @@ func extendSystem(known, incoming *cube.System, groupTo, locationTo []cube.ID) (
 		}
 	}
 	nodeTo := groupTo
-	if known.End[0] == known.Len() && incoming.End[0] == incoming.Len() && !known.Nodes[0].Group && !incoming.Nodes[0].Group {
+	isOneMachine := func(s *cube.System) bool { return s.End[0] == s.Len() && !s.Nodes[0].Group }
+	if isOneMachine(known) && isOneMachine(incoming) {
 		nodeTo[0] = 0 // one machine under two names, so that the union has one root as well
 	}
 	var missing []cube.ID
