@@ -43,9 +43,9 @@ func (d Dump) Write(w io.Writer, e *cube.Experiment) error {
 	for _, id := range metrics {
 		width = max(width, len(e.Metrics.List[id].Name))
 	}
-	p := printer{e: e, scope: scope, table: d.Format == "table"}
+	p := printer{sheet: sheet{out: w, format: format(max(0, slices.Index(Formats, d.Format)))}, e: e, scope: scope}
 	columns, printRows := p.axis(d.By)
-	p.sheet = newSheet(w, d.Format, append([]column{{"metric", -width}}, columns...)...)
+	p.columns = append([]column{{"metric", -width}}, columns...)
 	for _, id := range metrics {
 		p.metric = e.Metrics.List[id]
 		if err := printRows(cube.Selection{
@@ -58,10 +58,9 @@ func (d Dump) Write(w io.Writer, e *cube.Experiment) error {
 }
 
 type printer struct {
-	*sheet
+	sheet
 	e      *cube.Experiment
 	scope  cube.Scope
-	table  bool // names go last, where their length upsets no other column
 	metric *cube.Metric
 }
 
@@ -69,7 +68,7 @@ func (p *printer) axis(by string) ([]column, func(cube.Selection) error) {
 	value := column{"value", numberWidth}
 	values, region := []column{{"inclusive", numberWidth}, {"exclusive", numberWidth}}, []column{{"region", -1}}
 	named := slices.Concat(region, values)
-	if p.table {
+	if p.format == tableFormat { // names go last, where their length upsets no other column
 		named = slices.Concat(values, region)
 	}
 	switch by {
@@ -90,22 +89,23 @@ func (p *printer) total(selection cube.Selection) error {
 	if err != nil {
 		return err
 	}
-	p.text(p.metric.Name)
-	p.value(total, 0)
-	p.text(p.metric.Unit)
-	return nil
+	return p.rows(1, func(out *page, _ int) {
+		out.text(p.metric.Name)
+		out.value(total, 0)
+		out.text(p.metric.Unit)
+	})
 }
 
 func isBlank(v float64) bool { return v == 0 || math.IsNaN(v) }
 
-func (p *printer) named(name string, depth int, series *cube.Series, inclusive, exclusive cube.ID) {
-	if !p.table {
-		p.text(name)
+func (p *printer) named(out *page, name string, depth int, series *cube.Series, inclusive, exclusive cube.ID) {
+	if p.format != tableFormat {
+		out.text(name)
 	}
-	p.value(series, inclusive)
-	p.value(series, exclusive)
-	if p.table {
-		p.indented(name, depth)
+	out.value(series, inclusive)
+	out.value(series, exclusive)
+	if p.format == tableFormat {
+		out.indented(name, depth)
 	}
 }
 
@@ -115,9 +115,9 @@ func (p *printer) paths() func(cube.Selection) error {
 	for _, root := range calls.Roots(p.scope) {
 		inScope = inScope.Append(root, calls.End[root])
 	}
-	order := slices.Collect(inScope.All())
+	order := slices.AppendSeq(make([]cube.ID, 0, inScope.Len()), inScope.All())
 	if calls.Position != nil {
-		slices.SortFunc(order, func(a, b cube.ID) int { return cmp.Compare(calls.PositionOf(a), calls.PositionOf(b)) })
+		slices.SortFunc(order, func(a, b cube.ID) int { return cmp.Compare(calls.Position[a], calls.Position[b]) })
 	}
 	return func(selection cube.Selection) error {
 		series, err := p.e.ByCall(selection)
@@ -125,17 +125,16 @@ func (p *printer) paths() func(cube.Selection) error {
 			return err
 		}
 		numbers := series.Numbers()
-		for _, call := range order {
+		return p.rows(len(order), func(out *page, i int) {
+			call := order[i]
 			inclusive, exclusive := calls.Slot(call, true), calls.Slot(call, false)
-			if isBlank(numbers[inclusive]) && isBlank(numbers[exclusive]) {
-				continue
+			if !isBlank(numbers[inclusive]) || !isBlank(numbers[exclusive]) {
+				out.text(p.metric.Name)
+				out.integer(calls.PositionOf(call))
+				out.integer(calls.PositionOf(calls.Parent[call]))
+				p.named(out, p.e.Regions[calls.Region[call]].Name, int(calls.Depth[call]), series, inclusive, exclusive)
 			}
-			p.text(p.metric.Name)
-			p.integer(calls.PositionOf(call))
-			p.integer(calls.PositionOf(calls.Parent[call]))
-			p.named(p.e.Regions[calls.Region[call]].Name, int(calls.Depth[call]), series, inclusive, exclusive)
-		}
-		return nil
+		})
 	}
 }
 
@@ -146,16 +145,15 @@ func (p *printer) regions(flat *cube.Flat) func(cube.Selection) error {
 			return err
 		}
 		series := flat.Of(byCall)
-		for id, region := range p.e.Regions {
+		return p.rows(len(p.e.Regions), func(out *page, id int) {
 			inclusive := cube.FlatItem(cube.ID(id), cube.FlatInclusive)
 			exclusive := cube.FlatItem(cube.ID(id), cube.FlatExclusive)
 			if flat.Called[id] && (!isBlank(series.At(inclusive)) || !isBlank(series.At(exclusive))) {
-				p.text(p.metric.Name)
-				p.named(region.Name, 0, series, inclusive, exclusive)
-				p.text(region.File)
+				out.text(p.metric.Name)
+				p.named(out, p.e.Regions[id].Name, 0, series, inclusive, exclusive)
+				out.text(p.e.Regions[id].File)
 			}
-		}
-		return nil
+		})
 	}
 }
 
@@ -164,15 +162,14 @@ func (p *printer) locations(selection cube.Selection) error {
 	if err != nil {
 		return err
 	}
-	system := &p.e.System
-	for id, number := range series.Numbers() {
-		if !isBlank(number) {
-			p.text(p.metric.Name)
-			p.integer(int32(id))
-			p.value(series, cube.ID(id))
-			p.integer(system.Nodes[system.Locations[id].Group].Rank)
-			p.integer(system.Locations[id].Rank)
+	system, numbers := &p.e.System, series.Numbers()
+	return p.rows(len(numbers), func(out *page, id int) {
+		if !isBlank(numbers[id]) {
+			out.text(p.metric.Name)
+			out.integer(int32(id))
+			out.value(series, cube.ID(id))
+			out.integer(system.Nodes[system.Locations[id].Group].Rank)
+			out.integer(system.Locations[id].Rank)
 		}
-	}
-	return nil
+	})
 }
