@@ -55,7 +55,7 @@ func (a access) guard(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 			return
 		}
-		//nolint:gosec // Most servers speak plain HTTP through a tunnel, where a Secure cookie would not come back.
+		// Most servers speak plain HTTP through a tunnel, where a Secure cookie would not come back.
 		http.SetCookie(w, &http.Cookie{
 			Name: cookieName, Value: a.cookie, Path: a.home, MaxAge: int(cookieLife.Seconds()),
 			HttpOnly: true, SameSite: http.SameSiteLaxMode,

@@ -34,6 +34,10 @@ func narrowingCommands() []*Command {
 			run:  scoping(func(s *Session, _ arrow.Set) { s.view.Pruned = nil }),
 		},
 		{
+			Name: "whole-program", Title: "Select the whole program", only: calls, Quiet: true,
+			run: do(func(s *Session, a Action) { s.setSelection(a.Pane, nil) }),
+		},
+		{
 			Name: "hide-small", Title: "Hide or show calls below 1%", Keys: keys("t"), only: calls, Quiet: true,
 			run: change(func(v *view.View) {
 				if v.Threshold > 0 {

@@ -3,6 +3,7 @@ package explore
 import (
 	"cmp"
 	"fmt"
+	"strconv"
 	"strings"
 
 	"cubist/cube"
@@ -10,6 +11,8 @@ import (
 	"cubist/views/glossary"
 	"cubist/views/view"
 )
+
+const footerDigits = 12
 
 // A Footer describes what a pane selects.
 type Footer struct {
@@ -25,6 +28,10 @@ func (s *Session) footer(axis view.Axis) (f Footer) {
 	selected := t.selected()
 	if total := s.total(axis, false); total.series != nil {
 		f.Total = gauge{tree: t, exact: true}.read(max(0, s.current(axis)), total)
+		if strings.Contains(f.Total.Exact, ".") {
+			// Each pane adds in its own order, so the digits past these would differ from footer to footer.
+			f.Total.Number = text.Grouped(strconv.FormatFloat(total.number(), 'g', footerDigits, 64))
+		}
 		if axis == view.Metrics {
 			f.Total.Unit = text.Symbol(s.unit(0))
 		}
@@ -46,6 +53,8 @@ func (s *Session) footer(axis view.Axis) (f Footer) {
 		f.Title, f.Aside, f.Text = t.name(id), "inclusive", place(&s.e.Regions[s.regionAt(id)])
 		if t.expanded(id) {
 			f.Aside = "exclusive"
+		} else if !t.isBranch(id) {
+			f.Aside = ""
 		}
 		if t.detail(id) != f.Title {
 			f.Text = strings.TrimSpace(f.Text + "  " + t.detail(id))
@@ -119,6 +128,9 @@ func (s *Session) filters(axis view.Axis) (filters []Filter) {
 		add(v.Threshold > 0, fmt.Sprintf("Below %g%% hidden", v.Threshold), "threshold")
 		add(tab == FlameTab && v.FlameZoom != cube.None, "Zoomed", "unzoom")
 	case view.System:
+		spread, calls := s.locationSummary(), s.tree(view.Calls).selected()
+		narrowed := calls != nil && v.Position(view.Calls) < v.Position(axis)
+		add(narrowed && spread.Count > 0 && spread.Min == 0 && spread.Max == 0, "Zero in the selected calls", "whole-program")
 		add(tab == HeatMapTab && v.MapZoom != nil, "Zoomed", "unzoom")
 	}
 	return filters

@@ -71,6 +71,12 @@ func (s *Session) callerItems() *regionItems {
 
 func (s *Session) flatTree() *tree {
 	t := s.regionTree(s.flatItems(), &s.view.Flat)
+	t.note = func(id cube.ID, expanded bool) string {
+		if own := t.value(id, true); !expanded && !t.IsLeaf(id) && own.series != nil {
+			return s.gauge(view.Calls).format(id, own.number()) + " own"
+		}
+		return ""
+	}
 	if s.view.Threshold > 0 && s.measured(view.Calls) {
 		t.roots = slices.DeleteFunc(t.roots, func(id cube.ID) bool {
 			small := magnitude(t.value(id, false).number()) < s.view.Threshold/100*t.largest(id)

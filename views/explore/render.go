@@ -218,13 +218,14 @@ func (s *Session) renderPicture(p *Pane) {
 		}
 	}
 	byCall := s.spread(view.Calls, s.e.ByCall)
-	switch p.Picture = s.picture(p.Axis); {
-	case p.Picture != nil:
+	switch drawn := s.picture(p.Axis); {
+	case drawn != nil && len(drawn.Marks) > 0:
+		p.Picture = drawn
 	case !s.measured(p.Axis):
 		p.Message = "A pane has numbers only to the right of the metrics."
 	case p.Axis == view.Calls && byCall() != nil && !byCall().Additive():
 		p.Message = "The parts of this metric do not add up to its whole, so it has no flame graph."
 	default:
-		p.Message = "The selection has no values to draw."
+		p.Message = "The selection has nothing to draw. An expanded row stands only for what is its own."
 	}
 }

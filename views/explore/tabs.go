@@ -24,6 +24,9 @@ func (s *Session) tabs(axis view.Axis) []Choice {
 	tabs := []Choice{{Value: TreeTab, Title: "Tree"}}
 	switch axis {
 	case view.Calls:
+		if s.e.Calls.Len() == 0 {
+			break
+		}
 		return append(tabs, Choice{Value: FlatTab, Title: "Flat"}, Choice{Value: CallersTab, Title: "Callers"},
 			Choice{Value: FlameTab, Title: "Flame"}, Choice{Value: SourceTab, Title: "Source"})
 	case view.System:

@@ -110,7 +110,9 @@ func (d *distribution) drawBox() {
 
 func (d *distribution) drawOutliers() {
 	heading := text.Count(d.box.Outliers, "outlier", "outliers")
-	if d.box.Outliers > len(d.box.Farthest) {
+	if d.box.Outliers == 0 {
+		heading = "No outliers"
+	} else if d.box.Outliers > len(d.box.Farthest) {
 		heading += ", the farthest first"
 	}
 	d.label(d.left, d.listTop-8, "", d.Theme.Faint, heading)

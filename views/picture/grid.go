@@ -56,7 +56,7 @@ func (g *Grid) Draw(canvas Canvas, places Places) *Picture {
 	left, top := margin+g.gutter(canvas), float64(margin)
 	w := min(maxCellSize, (p.Width-left-margin)/float64(g.Columns))
 	h := min(maxCellSize, (p.Height-top-legendHeight-margin)/float64(g.Rows))
-	w, h = min(w, 3*h), min(h, 1.5*w)
+	w, h = min(w, 3*h), min(h, 3*w)
 	if min(w, h) >= ruledCell {
 		w, h, left = math.Floor(w), math.Floor(h), math.Floor(left)
 	}

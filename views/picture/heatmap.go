@@ -41,7 +41,11 @@ func HeatMap(system *cube.System, stretch arrow.Range, canvas Canvas) *Grid {
 		g.Cell[i] = int32(i / perCell)
 	}
 	g.RowLabel = func(row int) string {
-		return system.Nodes[system.Locations[locations[row*columns*perCell]].Group].Name
+		first := system.Locations[locations[row*columns*perCell]].Group
+		if node := system.Parent[first]; node != cube.None && len(system.Below(node)) == columns*perCell {
+			first = node
+		}
+		return system.Nodes[first].Name
 	}
 	g.Detail = func(entry int) string {
 		if node := system.Parent[system.Locations[locations[entry]].Group]; node != cube.None {
