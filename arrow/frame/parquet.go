@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/apache/arrow/go/v17/arrow"
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/file"
@@ -44,10 +45,9 @@ func NewParquet(to io.Writer, table Schema) (Writer, error) {
 		case Text:
 			node = schema.MustPrimitive(schema.NewPrimitiveNodeLogical(
 				f.Name, parquet.Repetitions.Required, schema.StringLogicalType{}, parquet.Types.ByteArray, -1, -1))
-			properties = append(properties, parquet.WithDictionaryFor(f.Name, true))
-			for _, word := range f.Dictionary {
-				column.dictionary = append(column.dictionary, parquet.ByteArray(word))
-			}
+			// The library keeps no statistics of values that it is given as positions.
+			properties = append(properties, parquet.WithDictionaryFor(f.Name, true), parquet.WithStatsFor(f.Name, false))
+			column.dictionary = stringArray(f.Dictionary)
 		}
 		nodes, w.columns = append(nodes, node), append(w.columns, column)
 	}
@@ -65,6 +65,9 @@ func NewParquet(to io.Writer, table Schema) (Writer, error) {
 }
 
 func (w *parquetWriter) Write(f Frame) error {
+	if f.Len() == 0 {
+		return nil
+	}
 	if w.group == nil {
 		w.group, w.rows = w.file.AppendBufferedRowGroup(), 0
 	}
@@ -74,7 +77,7 @@ func (w *parquetWriter) Write(f Frame) error {
 		if err != nil {
 			return cmp.Or(encoders.Wait(), err)
 		}
-		encoders.Go(func() error { return w.columns[i].write(chunk, values) })
+		encoders.Go(func() error { return w.columns[i].write(chunk, values, w.rows == 0) })
 	}
 	err := encoders.Wait()
 	if w.rows += f.Len(); err == nil && w.rows >= groupRows {
@@ -95,12 +98,12 @@ func (w *parquetWriter) Close() error {
 
 // A parquetColumn holds what it takes to bring a column into the form that the library wants.
 type parquetColumn struct {
-	dictionary, words []parquet.ByteArray
-	defined           []int16
-	numbers           []float64
+	dictionary arrow.Array
+	defined    []int16
+	numbers    []float64
 }
 
-func (c *parquetColumn) write(chunk file.ColumnChunkWriter, values Column) (err error) {
+func (c *parquetColumn) write(chunk file.ColumnChunkWriter, values Column, startsGroup bool) (err error) {
 	switch chunk := chunk.(type) {
 	case *file.Int32ColumnChunkWriter:
 		_, err = chunk.WriteBatch(values.Ints, nil, nil)
@@ -115,11 +118,12 @@ func (c *parquetColumn) write(chunk file.ColumnChunkWriter, values Column) (err 
 		}
 		_, err = chunk.WriteBatch(c.numbers, c.defined, nil)
 	case *file.ByteArrayColumnChunkWriter:
-		c.words = c.words[:0]
-		for _, position := range values.Ints {
-			c.words = append(c.words, c.dictionary[position])
+		if startsGroup {
+			err = chunk.CurrentEncoder().(interface{ PutDictionary(arrow.Array) error }).PutDictionary(c.dictionary)
 		}
-		_, err = chunk.WriteBatch(c.words, nil, nil)
+		if err == nil {
+			err = chunk.WriteDictIndices(intArray(values.Ints), nil, nil)
+		}
 	}
 	return err
 }
