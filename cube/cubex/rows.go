@@ -76,6 +76,8 @@ func (r *rows) readIndex(index []byte, calls int) (dense bool, err error) {
 		return true, nil
 	case format != sparseIndex:
 		return false, fmt.Errorf("has the unknown format %d", format)
+	case len(list) == 0: // CubeLib leaves out a count of 0
+		return false, nil
 	case len(list) < 4 || uint64(len(list)-4) < 4*uint64(r.order.Uint32(list)):
 		return false, errors.New("lists fewer rows than it counts")
 	}
