@@ -51,7 +51,7 @@ func (c *code) formOver(classes *linear.Classes, metric *cube.Metric, steps *int
 		return nil, errNeedsCalls
 	case err != nil:
 		return nil, err
-	case !result.isSum() && !result.isZero():
+	case !isLinear(result):
 		return nil, errDiverges
 	}
 	var terms []linear.Term
@@ -98,6 +98,14 @@ func (m *machine) unknown(slot int, typ cube.MetricType, classes *linear.Classes
 	return value{column: sum}
 }
 
+// isLinear reports whether a value is a sum of metrics. Zero in every lane is the empty sum.
+func isLinear(v value) bool {
+	if v.column == nil || v.isSum() {
+		return v.isSum() || v.isZero()
+	}
+	return !v.standIns && !slices.ContainsFunc(v.numbers, func(x float64) bool { return x != 0 })
+}
+
 func termsOf(v value) []term {
 	if v.isSum() {
 		return v.terms
@@ -117,9 +125,9 @@ func (m *machine) combineSums(op op, a, b value) value {
 	return m.diverge()
 }
 
-// zipSums combines the weights that two sums give each metric. Zero is the empty sum.
+// zipSums combines the weights that two sums give each metric.
 func (m *machine) zipSums(a, b value, combine func(a, b value) value) value {
-	if !a.isSum() && !a.isZero() || !b.isSum() && !b.isZero() {
+	if !isLinear(a) || !isLinear(b) {
 		return m.diverge()
 	}
 	weightIn := func(sum value, t term) value {
