@@ -1,20 +1,90 @@
-// Command bench writes the profiles that benchmarks run on.
+// Command bench times cubist on large generated profiles, beside a plain read or copy of the same file, and beside
+// CubeLib if its commands are on PATH. It prints a Markdown table.
 package main
 
 import (
+	"cmp"
+	"context"
+	"flag"
 	"fmt"
 	"os"
+	"os/exec"
+	"os/signal"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"syscall"
+	"time"
 
 	"cubist/cube/synth"
 )
 
+type options struct {
+	dir       string
+	only      regexp.Regexp
+	runs      int
+	peerLimit time.Duration
+}
+
 func main() {
-	if len(os.Args) != 3 || os.Args[1] != "generate" {
-		fmt.Fprintln(os.Stderr, "usage: bench generate DIR")
+	var o options
+	flag.StringVar(&o.dir, "dir", "", "keep the profiles in this `folder`, and reuse those that are there")
+	flag.TextVar(&o.only, "run", regexp.MustCompile(""), "measure only the rows that match this `regexp`, as in 'wide diff'")
+	flag.IntVar(&o.runs, "runs", 3, "take the best of this many runs")
+	flag.DurationVar(&o.peerLimit, "cubelib", 3*time.Minute, "stop a CubeLib command after this long; 0 leaves CubeLib out")
+	flag.Usage = func() {
+		fmt.Fprintln(os.Stderr, "usage: bench [flags]\n       bench generate DIR")
+		flag.PrintDefaults()
+	}
+	flag.Parse()
+	var err error
+	switch {
+	case flag.NArg() == 0 && o.runs > 0:
+		err = o.benchmark()
+	case flag.NArg() == 2 && flag.Arg(0) == "generate":
+		err = generate(flag.Arg(1), synth.Shapes)
+	default:
+		flag.Usage()
 		os.Exit(2)
 	}
-	if err := generate(os.Args[2], synth.Shapes); err != nil {
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
+}
+
+func (o *options) benchmark() error {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	if err := os.MkdirAll(cmp.Or(o.dir, "."), 0o777); err != nil {
+		return err
+	}
+	scratch, err := os.MkdirTemp(o.dir, "cubist-bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	if scratch, err = filepath.Abs(scratch); err != nil {
+		return err
+	}
+	if _, err := exec.LookPath("cube_dump"); err != nil {
+		o.peerLimit = 0
+	}
+	b := &bench{options: o, binary: filepath.Join(scratch, "cubist"), out: filepath.Join(scratch, "out.cubex")}
+	if err := command("go", "build", "-o", b.binary, "cubist/cmd/cubist").only(ctx); err != nil {
+		return err
+	}
+	printHeader()
+	for _, shape := range synth.Shapes {
+		wanted := slices.DeleteFunc(slices.Clone(measures), func(m measure) bool {
+			return !o.only.MatchString(shape.Name + " " + m.name)
+		})
+		if len(wanted) == 0 {
+			continue
+		}
+		if err := b.shape(ctx, shape, wanted, scratch); err != nil {
+			return fmt.Errorf("%s: %w", shape.Name, err)
+		}
+	}
+	return nil
 }
