@@ -68,7 +68,8 @@ func TestDiffOfTwoRunsCanBeRemapped(t *testing.T) {
 	if want := even + ": matched 18 of 18 call paths, 2 of 2 locations"; !strings.Contains(said, want) {
 		t.Errorf("said %q, not %q", said, want)
 	}
-	a, b, got := metricTotals(t, skewed, "--remap"), metricTotals(t, even, "--remap"), metricTotals(t, change, "--remap")
+	a, b := metricTotals(t, skewed, "--remap"), metricTotals(t, even, "--remap")
+	got := metricTotals(t, change, "--remap")
 	for _, metric := range []string{"time", "comp", "mpi", "mpi_collective", "visits"} {
 		if a[metric] == 0 {
 			t.Errorf("the run has no %s", metric)

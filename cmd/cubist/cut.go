@@ -40,7 +40,7 @@ func cutCommand() *cobra.Command {
 	outputFlags(cmd, &out)
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&cut.Roots, "root", "r", nil, "keep only the subtrees of this `REGION`; may be repeated")
-	flags.StringArrayVarP(&cut.Prune, "prune", "p", nil, "count this `REGION` as its callers' own work; may be repeated")
+	flags.StringArrayVarP(&cut.Prune, "prune", "p", nil, "add this `REGION` to its callers' own work; may be repeated")
 	flags.Func("ranks", "keep only the processes in this `LIST`, such as 0-3,8", func(list string) error {
 		ranks, err := algebra.ParseRanks(list)
 		cut.Ranks = cut.Ranks.Union(ranks)

@@ -102,7 +102,8 @@ func (p *program) matchRenamed(other *program, known, incoming []sibling, f *fam
 			}
 			common := 0
 			trial := family{link: func(cube.ID, cube.ID) { common++ }}
-			trial.match(p.siblings(nil, p.Children(known[k].call)), other.siblings(nil, other.Children(incoming[i].call)))
+			callees := other.siblings(nil, other.Children(incoming[i].call))
+			trial.match(p.siblings(nil, p.Children(known[k].call)), callees)
 			if common > most {
 				best, most = k, common
 			}
@@ -123,7 +124,8 @@ func (p *program) adopt(other *program, callTo []cube.ID) (position []cube.ID) {
 	}
 	for call := range other.Len() {
 		if callTo[call] == cube.None {
-			callTo[call] = draft.add(mapped(callTo, other.Parent[call]), regionTo[other.Region[call]], &other.Calls, call)
+			parent := mapped(callTo, other.Parent[call])
+			callTo[call] = draft.add(parent, regionTo[other.Region[call]], &other.Calls, call)
 		}
 	}
 	p.Calls, position = draft.finish()

@@ -77,7 +77,8 @@ func subtractRatios(result *cube.Experiment, parts []*part) *cube.Stored {
 		return amount / per
 	}
 	values.Kind = cube.Statistic
-	values.Fields = perCell(len(values.Kind.Fields), slices.Concat(fields[amount], fields[per]), func(out, in []float64) {
+	sources := slices.Concat(fields[amount], fields[per])
+	values.Fields = perCell(len(values.Kind.Fields), sources, func(out, in []float64) {
 		change := ratio(in[0], in[2]) - ratio(in[1], in[3])
 		if copy(out, []float64{1, change, change, change, change * change}); in[2] == 0 && in[3] == 0 {
 			copy(out, []float64{0, arrow.Min.Neutral(), arrow.Max.Neutral()})

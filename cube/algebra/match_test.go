@@ -152,7 +152,8 @@ func TestRefusals(t *testing.T) {
 		}),
 	} {
 		for _, op := range []operation{diff, algebra.Mean} {
-			if _, _, err := op(named(build("app(main|m.c)"), b)...); err == nil || !strings.Contains(err.Error(), want) {
+			_, _, err := op(named(build("app(main|m.c)"), b)...)
+			if err == nil || !strings.Contains(err.Error(), want) {
 				t.Errorf("got %v, want %s", err, want)
 			}
 		}

@@ -14,9 +14,7 @@ type systemDraft struct {
 }
 
 func newSystemDraft() *systemDraft {
-	return &systemDraft{
-		System: cube.System{LocationAttrs: map[cube.ID]cube.Attrs{}}, labelOf: map[cube.LocationLabel]cube.ID{},
-	}
+	return &systemDraft{LocationAttrs: map[cube.ID]cube.Attrs{}, labelOf: map[cube.LocationLabel]cube.ID{}}
 }
 
 func (d *systemDraft) addNode(parent cube.ID, node cube.SystemNode) cube.ID {
@@ -30,7 +28,8 @@ func (d *systemDraft) addLocation(group cube.ID, from *cube.System, id cube.ID) 
 	if _, ok := d.labelOf[label]; !ok {
 		d.labelOf[label], d.Labels = cube.ID(len(d.Labels)), append(d.Labels, label)
 	}
-	d.Locations = append(d.Locations, cube.Location{Group: group, Label: d.labelOf[label], Rank: from.Locations[id].Rank})
+	location := cube.Location{Group: group, Label: d.labelOf[label], Rank: from.Locations[id].Rank}
+	d.Locations = append(d.Locations, location)
 	if attrs := from.LocationAttrs[id]; attrs != nil {
 		d.LocationAttrs[added] = attrs
 	}
@@ -114,7 +113,8 @@ func uniteSystems(result *cube.Experiment, inputs []*operand) {
 	for i := 1; i < len(inputs); i++ {
 		in := inputs[i]
 		var groupTo []cube.ID
-		if groupTo, in.locationTo = matchSystems(&result.System, &in.System); !slices.Contains(in.locationTo, cube.None) {
+		groupTo, in.locationTo = matchSystems(&result.System, &in.System)
+		if !slices.Contains(in.locationTo, cube.None) {
 			continue
 		}
 		var moved []cube.ID

@@ -30,7 +30,8 @@ func TestDiffOfLargeCountsIsExact(t *testing.T) {
 }
 
 func TestCountsGoWithFloatsAndWithTheSumsOfSamples(t *testing.T) {
-	wantOwn(t, combine(t, diff, counting(3, 3), combine(t, algebra.Mean, counting(1, 1), counting(1, 2))), "visits", 2, 1.5)
+	floats := combine(t, algebra.Mean, counting(1, 1), counting(1, 2))
+	wantOwn(t, combine(t, diff, counting(3, 3), floats), "visits", 2, 1.5)
 
 	tuples, samples := counting(0, 0), cube.NewSparse(cube.Statistic)
 	samples.Add(1, 0, 2, 3, 5, 8, 34)
@@ -70,8 +71,10 @@ func deriving(visits ...int64) *cube.Experiment {
 	e := counting(visits...)
 	e.Metrics.List[0].Ghost = true
 	for _, m := range [][3]string{
-		{"in_f", "PREDERIVED_EXCLUSIVE",
-			`{ if (${cube::region::name}[${calculation::region::id}] eq "f") { ${v} = metric::visits(e); }; return ${v}; }`},
+		{"in_f", "PREDERIVED_EXCLUSIVE", `{
+			if (${cube::region::name}[${calculation::region::id}] eq "f") { ${v} = metric::visits(e); };
+			return ${v};
+		}`},
 		{"square", "PREDERIVED_EXCLUSIVE", "metric::visits(e) * metric::visits(e)"},
 		{"ratio", "POSTDERIVED", "metric::square() / metric::visits()"},
 	} {
@@ -150,8 +153,8 @@ func TestParseRanks(t *testing.T) {
 func TestMetadataIsWhatTheInputsAgreeOn(t *testing.T) {
 	a, b := counting(1, 1), counting(1, 1)
 	a.Attrs = cube.Attrs{{Key: "Creator", Value: "x"}, {Key: "Job", Value: "1"}, {Key: "CLUSTERING", Value: "ON"}}
-	b.Attrs, b.Spec = cube.Attrs{{Key: "Creator", Value: "x"}, {Key: "Job", Value: "2"}}, "<uniq_name>visits</uniq_name>"
-	a.Spec = "<uniq_name>other</uniq_name>"
+	b.Attrs = cube.Attrs{{Key: "Creator", Value: "x"}, {Key: "Job", Value: "2"}}
+	a.Spec, b.Spec = "<uniq_name>other</uniq_name>", "<uniq_name>visits</uniq_name>"
 	result := cut(t, algebra.Cut{}, combine(t, diff, a, b))
 	if got := fmt.Sprint(result.Attrs); got != "[{Creator x} {Operation diff, cut}]" || result.Spec != b.Spec {
 		t.Errorf("got %s and %s", got, result.Spec)

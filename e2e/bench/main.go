@@ -29,9 +29,9 @@ type options struct {
 func main() {
 	var o options
 	flag.StringVar(&o.dir, "dir", "", "keep the profiles in this `folder`, and reuse those that are there")
-	flag.TextVar(&o.only, "run", regexp.MustCompile(""), "measure only the rows that match this `regexp`, as in 'wide diff'")
+	flag.TextVar(&o.only, "run", regexp.MustCompile(""), "measure the rows that match `regexp`, as in 'wide diff'")
 	flag.IntVar(&o.runs, "runs", 3, "take the best of this many runs")
-	flag.DurationVar(&o.peerLimit, "cubelib", 3*time.Minute, "stop a CubeLib command after this long; 0 leaves CubeLib out")
+	flag.DurationVar(&o.peerLimit, "cubelib", 3*time.Minute, "stop CubeLib after this long; 0 leaves it out")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags]\n       bench generate DIR")
 		flag.PrintDefaults()

@@ -22,7 +22,8 @@ type Source struct {
 // Check runs a property with each of some fixed seeds, which names the subtest.
 func Check(t *testing.T, property func(t *testing.T, random Source)) {
 	for seed := range uint64(50) {
-		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { property(t, Source{rand.New(rand.NewPCG(seed, 1)), seed == 0}) })
+		random := Source{rand.New(rand.NewPCG(seed, 1)), seed == 0}
+		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) { property(t, random) })
 	}
 }
 
@@ -95,7 +96,8 @@ func shuffleLocations(s *cube.System, random Source) {
 func fill(e *cube.Experiment, m *cube.Metric, random Source) {
 	s := &cube.Stored{Calls: &e.Calls, Kind: m.Kind}
 	m.Type, m.Values = cube.Exclusive, s
-	if !slices.Contains(m.Kind.Fields, arrow.Min) && m.Kind != cube.Maximum && m.Kind != cube.Rate && random.IntN(2) == 0 {
+	subtracts := !slices.Contains(m.Kind.Fields, arrow.Min) && m.Kind != cube.Maximum && m.Kind != cube.Rate
+	if subtracts && random.IntN(2) == 0 {
 		m.Type, s.Inclusive = cube.Inclusive, true
 	}
 	for _, call := range random.Perm(int(e.Calls.Len())) {
