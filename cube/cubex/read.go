@@ -80,6 +80,7 @@ func read(name string, content []byte) (*cube.Experiment, error) {
 	if err := expandClusters(a.Experiment); err != nil {
 		return nil, fmt.Errorf("clustered iterations: %w", err)
 	}
+	restoreTypes(&a.System)
 	detachTasks(a.Experiment)
 	skipUnvisited(a.Experiment)
 	return a.Experiment, nil

@@ -131,6 +131,7 @@ func TestMetricsWithoutRowsAreZero(t *testing.T) {
 		"no members": tarOf(plainAnchor),
 		"no data":    tarOf(plainAnchor, tarMember("0.index", sparseIndexOf(little, 0))),
 		"no rows":    tarOf(plainAnchor, rowMembers("0", sparseIndexOf(little), "")),
+		"no count":   tarOf(plainAnchor, rowMembers("0", sparseIndexOf(little)[:18], compressedData(little))),
 		"void":       tarOf(edited(plainAnchor, "</dtype>", "</dtype><val>VOID</val>"), plainValues),
 		"a ghost with another metric's id": tarOf(
 			edited(plainAnchor, ">time<", ">other<", "</metrics>", edited(ghost, ">ghost<", ">time<")+"</metrics>"), plainValues),
