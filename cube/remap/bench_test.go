@@ -72,7 +72,7 @@ func BenchmarkFirstClick(b *testing.B) {
 						b.Fatal(err)
 					}
 					b.StartTimer()
-					ask(b, e, name)
+					fillPanes(b, e, name)
 					b.StopTimer()
 					_ = e.Close()
 					b.StartTimer()
@@ -82,7 +82,7 @@ func BenchmarkFirstClick(b *testing.B) {
 	})
 }
 
-func ask(b *testing.B, e *cube.Experiment, metric string) {
+func fillPanes(b *testing.B, e *cube.Experiment, metric string) {
 	selection := e.Select(e.Metrics.Whole(e.Metrics.Find(metric)))
 	for _, query := range []func(cube.Selection) (*cube.Series, error){e.ByCall, e.ByLocation} {
 		series, err := query(selection)

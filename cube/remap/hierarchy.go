@@ -23,7 +23,8 @@ func hierarchy() []root {
 	time := stored("time", "Time",
 		execution,
 		timeIn("overhead", "Overhead", `${name} eq "TRACE BUFFER FLUSH" or ${name} eq "BUFFER FLUSH"`),
-		stored("omp_idle_threads", "Idle threads", stored("omp_limited_parallelism", "Limited parallelism")))
+		stored("omp_idle_threads", "Idle threads", stored("omp_limited_parallelism", "Limited parallelism")),
+		timeIn("idle_gpus", "Idle GPUs", `${name} eq "COMPUTE IDLE"`))
 	imbalance := stored("imbalance", "Computational imbalance",
 		stored("imbalance_above", "Overload", stored("imbalance_above_single", "Single participant")),
 		stored("imbalance_below", "Underload",
@@ -68,7 +69,8 @@ func computation() []entry {
 
 func mpi() entry {
 	// Old Score-P wraps the whole program in an MPI region named PARALLEL.
-	const when = `(${paradigm} eq "mpi" and not (${name} eq "PARALLEL")) or ${name} =~ /^MPI_[A-Z][a-z]/`
+	const when = `(${paradigm} eq "mpi" and not (${name} eq "PARALLEL")) or ` +
+		`(not (${paradigm} eq "sampling") and ${name} =~ /^MPI_[A-Z][a-z]/)`
 	return timeIn("mpi", "MPI", when,
 		mpiManagement(),
 		sum("mpi_synchronization", "Synchronization",
@@ -137,30 +139,29 @@ func pthreads() entry {
 func shmem() entry { return timeIn("shmem_time", "SHMEM", paradigm("shmem")) }
 
 // accelerator breaks down the host's calls by words in their names.
-func accelerator(prefix, title, memory, waiting, launching string) entry {
+func accelerator(prefix, title, transfers, memory, waiting, launching string) entry {
 	has := func(words string) string { return `${name} =~ /` + words + `/` }
 	return timeIn(prefix+"_time", title, host(prefix),
-		timeIn(prefix+"_comm", "Memory and transfers", has(memory)),
+		timeIn(transfers, "Memory and transfers", has(memory)),
 		timeIn(prefix+"_sync", "Synchronization", has(waiting)),
 		timeIn(prefix+"_kernel_launches", "Kernel launches", has(launching)))
 }
 
 func openACC() entry {
-	return accelerator("openacc", "OpenACC", `^acc_(up|down)load`, `^acc_wait`, `^acc_launch`)
+	return accelerator("openacc", "OpenACC", "openacc_comm", `^acc_(up|down)load`, `^acc_wait`, `^acc_launch`)
 }
 
 func openCL() entry {
-	return accelerator("opencl", "OpenCL", `Buffer|Image|MemObject|SVM`, `Finish|Wait|Barrier|^WAIT`, `Enqueue\w*Kernel`)
+	return accelerator("opencl", "OpenCL", "opencl_comm",
+		`Buffer|Image|MemObject|SVM`, `Finish|Wait|Barrier|^WAIT`, `Enqueue\w*Kernel`)
 }
 
 func cuda() entry {
-	return accelerator("cuda", "CUDA", `Mem|[Aa]lloc|Free`, `Synchronize|WaitEvent|SYNCHRONIZE`, `Launch`)
+	return accelerator("cuda", "CUDA", "cuda_comm", `Mem|[Aa]lloc|Free`, `Synchronize|WaitEvent|SYNCHRONIZE`, `Launch`)
 }
 
 func hip() entry {
-	n := accelerator("hip", "HIP", `Memcpy`, `Synchronize|WaitEvent`, `Launch`)
-	n.children[0] = timeIn("hip_memcpy", "Transfers", n.children[0].when)
-	return n
+	return accelerator("hip", "HIP", "hip_memcpy", `Memcpy`, `Synchronize|WaitEvent`, `Launch`)
 }
 
 func transferred() entry {
