@@ -16,9 +16,9 @@ test("a frame of the flame graph selects its call, and zooms", async () => {
   assert.equal(await footer(viewer, "call"), "v_cycle");
   await label("v_cycle").dblclick();
   await viewer.settled();
-  assert.equal(await label(/^advance_mo/).count(), 0);
+  assert.equal(await label(/^advance/).count(), 0);
   await viewer.click(viewer.page.getByRole("button", { name: "Zoomed" }));
-  assert.equal(await label(/^advance_mo/).count(), 1);
+  assert.equal(await label(/^advance/).count(), 2);
 });
 
 test("a cell of the heat map names and selects its location, and a drag selects many", async () => {

@@ -20,7 +20,7 @@ type Footer struct {
 	Total        Reading
 	Text         string
 	Link         string // documentation
-	Highest      string // the location with the largest value
+	Next         Filter // a step that the text suggests
 }
 
 func (s *Session) footer(axis view.Axis) (f Footer) {
@@ -99,12 +99,27 @@ func (s *Session) describeLocations(f *Footer) {
 	default:
 		f.Title = text.Count(len(system.Locations), "location", "locations")
 	}
-	if spread := s.locationSummary(); spread.Count > 1 {
+	switch spread := s.locationSummary(); {
+	case spread.Count > 0 && spread.Min == 0 && spread.Max == 0:
+		s.explainZeros(f)
+	case spread.Count > 1:
 		readable := func(v float64) text.Quantity { return text.Readable(v, s.unit(0)) }
 		f.Text = fmt.Sprintf("min %s · mean %s · max %s", readable(spread.Min), readable(spread.Mean), readable(spread.Max))
 		if spread.Max > spread.Min {
-			f.Highest = system.LocationName(cube.ID(spread.Highest))
+			f.Next = Filter{Text: "on " + system.LocationName(cube.ID(spread.Highest)), Command: "highest"}
 		}
+	}
+}
+
+// explainZeros says which selection leaves nothing for the locations, since that puzzles a newcomer.
+func (s *Session) explainZeros(f *Footer) {
+	id, metrics := s.metric(), s.tree(view.Metrics)
+	switch {
+	case metrics.expanded(id) && metrics.value(id, true).number() == 0:
+		f.Text = metrics.name(id) + " is expanded, and all of it is in the metrics below it. Select one, or collapse it."
+	case s.tree(view.Calls).selected() != nil && s.view.Position(view.Calls) < s.view.Position(view.System):
+		f.Text = "The selected calls have none of this metric."
+		f.Next = Filter{Text: "Select the whole program", Command: "whole-program"}
 	}
 }
 
@@ -128,9 +143,6 @@ func (s *Session) filters(axis view.Axis) (filters []Filter) {
 		add(v.Threshold > 0, fmt.Sprintf("Below %g%% hidden", v.Threshold), "threshold")
 		add(tab == FlameTab && v.FlameZoom != cube.None, "Zoomed", "unzoom")
 	case view.System:
-		spread, calls := s.locationSummary(), s.tree(view.Calls).selected()
-		narrowed := calls != nil && v.Position(view.Calls) < v.Position(axis)
-		add(narrowed && spread.Count > 0 && spread.Min == 0 && spread.Max == 0, "Zero in the selected calls", "whole-program")
 		add(tab == HeatMapTab && v.MapZoom != nil, "Zoomed", "unzoom")
 	}
 	return filters
