@@ -139,5 +139,6 @@ func (c *cached) ByLocation(calls []arrow.Term) (arrow.Vector, error) {
 }
 
 func (c *cached) Total(calls []arrow.Term, locations arrow.Set) (arrow.Vector, error) {
-	return c.cache.get(calls, locations, total, func() (arrow.Vector, error) { return c.values.Total(calls, locations) })
+	compute := func() (arrow.Vector, error) { return c.values.Total(calls, locations) }
+	return c.cache.get(calls, locations, total, compute)
 }

@@ -46,7 +46,8 @@ func NewParquet(to io.Writer, table Schema) (Writer, error) {
 			node = schema.MustPrimitive(schema.NewPrimitiveNodeLogical(
 				f.Name, parquet.Repetitions.Required, schema.StringLogicalType{}, parquet.Types.ByteArray, -1, -1))
 			// The library keeps no statistics of values that it is given as positions.
-			properties = append(properties, parquet.WithDictionaryFor(f.Name, true), parquet.WithStatsFor(f.Name, false))
+			properties = append(properties,
+				parquet.WithDictionaryFor(f.Name, true), parquet.WithStatsFor(f.Name, false))
 			column.dictionary = stringArray(f.Dictionary)
 		}
 		nodes, w.columns = append(nodes, node), append(w.columns, column)

@@ -43,7 +43,8 @@ func exportCommand() *cobra.Command {
 		}),
 	}
 	outputFlags(cmd, &to)
-	cmd.Flags().StringArrayVar(&options.Metrics, "metric", nil, "write only the metric with this `NAME`; may be repeated")
+	cmd.Flags().StringArrayVar(&options.Metrics, "metric", nil,
+		"write only the metric with this `NAME`; may be repeated")
 	deriveFlags(cmd, &derived)
 	return cmd
 }

@@ -113,6 +113,8 @@ func readDocument(content []byte) (*anchor, error) {
 		return parseAnchor(content)
 	case bytes.HasPrefix(start, []byte("version https://git-lfs")):
 		return nil, errors.New("this is a Git LFS pointer, not the profile; run git lfs pull")
+	case len(start) > 2 && bytes.HasPrefix(start[2:], []byte("OTF2\x00")):
+		return nil, errors.New("this is an OTF2 trace, not a profile; name the profile.cubex or scout.cubex of its run")
 	case len(start) < blockSize:
 		return nil, fmt.Errorf("with only %d bytes, the file is cut off or not a profile", len(content))
 	}

@@ -267,11 +267,13 @@ func TestFailuresOfTheOutputAreReported(t *testing.T) {
 	for _, format := range export.Formats {
 		size := len(written(t, small(), format.Extension))
 		for _, room := range []int{0, size / 2, size - 1} {
-			if err := export.Write(t.Context(), &fullDisk{room}, small(), format, export.Options{}); !errors.Is(err, errFull) {
+			err := export.Write(t.Context(), &fullDisk{room}, small(), format, export.Options{})
+			if !errors.Is(err, errFull) {
 				t.Errorf("%s with room for %d of %d bytes: got %v", format.Title, room, size, err)
 			}
 		}
-		if err := export.Write(cancelled, io.Discard, small(), format, export.Options{}); !errors.Is(err, context.Canceled) {
+		err := export.Write(cancelled, io.Discard, small(), format, export.Options{})
+		if !errors.Is(err, context.Canceled) {
 			t.Errorf("%s after cancelling: got %v", format.Title, err)
 		}
 	}

@@ -86,7 +86,8 @@ func (p Preference) Resolve(path string) (string, error) {
 	case reports[0] == wholeDirectory:
 		return path, nil
 	case len(reports) > 1 && !slices.Contains(p, reports[0]):
-		return "", fmt.Errorf("%s: the directory holds %d profiles; name one, such as %s", path, len(reports), reports[0])
+		return "", fmt.Errorf("%s: the directory holds %d profiles; name one, such as %s",
+			path, len(reports), reports[0])
 	default:
 		return p.Resolve(filepath.Join(path, reports[0]))
 	}

@@ -43,7 +43,7 @@ func (d Dump) Write(w io.Writer, e *cube.Experiment) error {
 	for _, id := range metrics {
 		width = max(width, len(e.Metrics.List[id].Name))
 	}
-	p := printer{sheet: sheet{out: w, format: format(max(0, slices.Index(Formats, d.Format)))}, e: e, scope: scope}
+	p := printer{out: w, format: format(max(0, slices.Index(Formats, d.Format))), e: e, scope: scope}
 	columns, printRows := p.axis(d.By)
 	p.columns = append([]column{{"metric", -width}}, columns...)
 	for _, id := range metrics {

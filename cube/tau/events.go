@@ -68,14 +68,15 @@ func (s *statistic) add(other statistic) {
 		*s = other
 		return
 	}
-	*s = statistic{
-		s.count + other.count, min(s.min, other.min), max(s.max, other.max), s.sum + other.sum, s.squares + other.squares,
-	}
+	s.count, s.sum, s.squares = s.count+other.count, s.sum+other.sum, s.squares+other.squares
+	s.min, s.max = min(s.min, other.min), max(s.max, other.max)
 }
 
 // addEvents adds a metric for each user event that occurred.
 func (t *metricTable) addEvents(threads []thread, p *paths, rows []*path) {
-	events := eventTable{paths: p, locate: p.locator(rows), byName: map[string]int{}, occurrences: map[string]occurrence{}}
+	events := eventTable{
+		paths: p, locate: p.locator(rows), byName: map[string]int{}, occurrences: map[string]occurrence{},
+	}
 	var values []*cube.Sparse
 	for location, thread := range threads {
 		put := func(metric int, call cube.ID, s statistic) {
@@ -94,15 +95,13 @@ func (t *metricTable) addEvents(threads []thread, p *paths, rows []*path) {
 				values = append(values, cube.NewSparse(cube.Statistic))
 			}
 			sum := byMetric[o.metric]
-			switch {
-			case !o.inPath:
-				sum.whole.add(s)
-			case o.call == cube.None:
-				sum.parts.add(s)
-				put(o.metric, main, s)
-			default:
-				sum.parts.add(s)
+			if o.inPath {
+				if sum.parts.add(s); o.call == cube.None {
+					o.call = main
+				}
 				put(o.metric, o.call, s)
+			} else {
+				sum.whole.add(s)
 			}
 			byMetric[o.metric] = sum
 		}

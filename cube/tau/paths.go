@@ -39,9 +39,7 @@ type paths struct {
 }
 
 func newPaths() *paths {
-	return &paths{
-		regions: regions{byName: map[string]cube.ID{}}, bySpelling: map[string]*path{}, byFrames: map[[2]string]*path{},
-	}
+	return &paths{byName: map[string]cube.ID{}, bySpelling: map[string]*path{}, byFrames: map[[2]string]*path{}}
 }
 
 func key(frames []cube.ID) string {

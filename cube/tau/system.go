@@ -26,8 +26,8 @@ func describeSystem(e *cube.Experiment, threads []thread) {
 				hosts[host] = cube.ID(len(nodes))
 				nodes, parent = append(nodes, cube.SystemNode{Name: host, Class: "node"}), append(parent, 0)
 			}
-			process := cube.SystemNode{Name: fmt.Sprint(word, " ", at.node), Class: "process", Group: true, Rank: at.node}
-			if at.context != 0 {
+			process := cube.SystemNode{Class: "process", Group: true, Rank: at.node}
+			if process.Name = fmt.Sprint(word, " ", at.node); at.context != 0 {
 				process.Name += fmt.Sprint(", context ", at.context)
 			}
 			nodes, parent = append(nodes, process), append(parent, hosts[host])

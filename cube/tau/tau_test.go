@@ -40,7 +40,8 @@ func openFiles(t *testing.T, files ...string) (*cube.Experiment, error) {
 	dir := t.TempDir()
 	for file := range slices.Chunk(files, 2) {
 		path := filepath.Join(dir, file[0])
-		if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(file[1]), 0o666)); err != nil {
+		err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(file[1]), 0o666))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -225,19 +226,19 @@ func TestDamageGetsAMessage(t *testing.T) {
 		return []string{"snapshot.0.0.0", strings.Replace(snapshots, old, replacement, 1)}
 	}
 	for want, files := range map[string][]string{
-		"profile.1.0.0: the file is empty":            {"profile.0.0.0", sound, "profile.1.0.0", ""},
-		`and this file with "hello"`:                  {"profile.0.0.0", "hello"},
-		"line 5: a name in quotes is due":             {"profile.0.0.0", withEvents("2000000000"+sound[1:], "x")},
-		"line 4: the timers do not end":               text("2 t", "1 t"),
-		`line 3: "x" is not a number`:                 text("1E6", "x"),
-		"cannot have the value +Inf":                  text("1E6", "inf"),
-		"has no timers":                               {"profile.0.0.0", profile("")},
-		"MULTI__A: the folder of this TAU metric":     {"MULTI__A/notes", ""},
-		`thread 0.0.0 has two profiles of "TIME"`:     {"MULTI__A/profile.0.0.0", sound, "MULTI__B/profile.0.0.0", sound},
-		"so files are missing or come from different": {"profile.0.0.0", sound, "profile.1.0.0", profile("_MULTI_A")},
-		`no <event> has the id "7"`:                   xml("\n1 2 0", "\n7 2 0"),
-		"too few numbers":                             xml(" 30 30", ""),
-		"no <thread> says":                            xml(`id="x"`, `id="y"`),
+		"profile.1.0.0: the file is empty": {"profile.0.0.0", sound, "profile.1.0.0", ""},
+		`and this file with "hello"`:       {"profile.0.0.0", "hello"},
+		"line 5: a name in quotes is due":  {"profile.0.0.0", withEvents("2000000000"+sound[1:], "x")},
+		"line 4: the timers do not end":    text("2 t", "1 t"),
+		`line 3: "x" is not a number`:      text("1E6", "x"),
+		"cannot have the value +Inf":       text("1E6", "inf"),
+		"has no timers":                    {"profile.0.0.0", profile("")},
+		"MULTI__A: the folder of this":     {"MULTI__A/notes", ""},
+		`0.0.0 has two profiles of "TIME"`: {"MULTI__A/profile.0.0.0", sound, "MULTI__B/profile.0.0.0", sound},
+		"come from different runs":         {"profile.0.0.0", sound, "profile.1.0.0", profile("_MULTI_A")},
+		`no <event> has the id "7"`:        xml("\n1 2 0", "\n7 2 0"),
+		"too few numbers":                  xml(" 30 30", ""),
+		"no <thread> says":                 xml(`id="x"`, `id="y"`),
 	} {
 		if _, err := openFiles(t, files...); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -100,7 +100,7 @@ func TestAnyDepthKeepsEachCallersTimeOnce(t *testing.T) {
 			}
 			total := runs[0].inclusive[0] + runs[1].inclusive[0]
 			if roots := e.Calls.Roots(cube.Scope{}); len(roots) != 1 || series.At(e.Calls.Slot(0, true)) != total {
-				t.Fatalf("seed %d, depth %d: the roots %v do not hold the %v seconds of main", seed, depth, roots, total)
+				t.Fatalf("seed %d, depth %d: the roots %v do not hold %v s", seed, depth, roots, total)
 			}
 		}
 	}
