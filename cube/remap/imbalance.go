@@ -2,6 +2,7 @@ package remap
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"cubist/arrow"
@@ -10,14 +11,20 @@ import (
 )
 
 // An imbalance compares the computation of each thread on a call path with the mean of its peers. Those are all
-// threads inside parallel regions, and the master threads elsewhere.
+// threads, but only the masters where an OpenMP program is outside its parallel regions.
 type imbalance struct {
 	*team
 	comp, visits *cube.Metric
 	// masters and threads are the two sets of peers.
 	masters, threads func() (*peers, error)
 	calls            func() ([]cube.ID, error) // where there is something to compare
-	visitors         func() ([]float64, error) // how many peers visit each call path
+	missed           func() ([]miss, error)
+}
+
+// A miss is a call path that some of its peers never visit.
+type miss struct {
+	call     cube.ID
+	visitors float64
 }
 
 // peers is the locations that are compared on a call path.
@@ -38,7 +45,7 @@ func (t *team) addImbalance() bool {
 	b.comp = new(*b.comp) // its values as they are now, in case its formula reads the imbalance
 	b.masters = sync.OnceValues(func() (*peers, error) { return b.newPeers(t.roles().masters) })
 	b.threads = sync.OnceValues(func() (*peers, error) { return b.newPeers(t.roles().threads) })
-	b.calls, b.visitors = sync.OnceValues(b.findCalls), sync.OnceValues(b.countVisitors)
+	b.calls, b.missed = sync.OnceValues(b.findCalls), sync.OnceValues(b.findMissed)
 	set := func(name string, values *computed) {
 		if m := vacant(t.e, name); m != nil {
 			m.Type, m.Values = cube.Exclusive, values
@@ -51,9 +58,9 @@ func (t *team) addImbalance() bool {
 		return true
 	}
 	b.visits = new(*b.visits)
-	set("imbalance_below_bypass", b.byVisit(math.Inf(1), false))
-	set("imbalance_below_singularity", b.byVisit(1, false))
-	set("imbalance_above_single", b.byVisit(1, true))
+	set("imbalance_below_bypass", b.byVisit(false, false))
+	set("imbalance_below_singularity", b.byVisit(true, false))
+	set("imbalance_above_single", b.byVisit(true, true))
 	return true
 }
 
@@ -71,7 +78,7 @@ func (b *imbalance) newPeers(locations arrow.Set) (*peers, error) {
 }
 
 func (b *imbalance) peersOf(call cube.ID) (*peers, error) {
-	if b.parallel[call] {
+	if b.parallel[call] || !b.openMP {
 		return b.threads()
 	}
 	return b.masters()
@@ -125,10 +132,13 @@ func (b *imbalance) deviation(absolute, signed float64) *computed {
 	})
 }
 
-func (b *imbalance) countVisitors() ([]float64, error) {
+func (b *imbalance) findMissed() (missed []miss, err error) {
 	calls, err := b.calls()
 	if err != nil {
 		return nil, err
+	}
+	if b.openMP {
+		calls = slices.DeleteFunc(slices.Clone(calls), func(call cube.ID) bool { return !b.parallel[call] })
 	}
 	visited := b.rows(b.visits, calls, func(_ cube.ID, _ *peers, dst, visits, has []float64) {
 		for i, n := range visits {
@@ -141,24 +151,26 @@ func (b *imbalance) countVisitors() ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	return cube.Float.Numbers(counts), nil
+	visitors, threads := cube.Float.Numbers(counts), float64(b.roles().threads.Len())
+	for _, call := range calls {
+		if visitors[call] < threads {
+			missed = append(missed, miss{call, visitors[call]})
+		}
+	}
+	return missed, nil
 }
 
-// byVisit covers the call paths that some peers miss, and that have at most so many visitors. It gives the mean to each
-// that misses one, or gives all of that to the visitor.
-func (b *imbalance) byVisit(mostVisitors float64, toVisitor bool) *computed {
+// byVisit covers the call paths that some peers miss, or only those with a single visitor. It gives the mean to each
+// peer that misses one, or gives all of that to the visitor.
+func (b *imbalance) byVisit(single, toVisitor bool) *computed {
 	return onDemand(func() (*cube.Stored, error) {
-		visitors, err := b.visitors()
-		if err != nil {
-			return nil, err
-		}
-		calls := cells.Calls(&b.e.Calls, func(call cube.ID) bool {
-			if n := visitors[call]; n == 0 || n > mostVisitors || b.openMP && !b.parallel[call] {
-				return false
+		missed, err := b.missed()
+		var calls []cube.ID
+		for _, miss := range missed {
+			if !single || miss.visitors == 1 {
+				calls = append(calls, miss.call)
 			}
-			p, _ := b.peersOf(call) // counting its visitors took them
-			return visitors[call] < p.count
-		})
+		}
 		return b.rows(b.visits, calls, func(call cube.ID, p *peers, dst, visits, has []float64) {
 			share := p.mean(call)
 			if toVisitor {
@@ -169,6 +181,6 @@ func (b *imbalance) byVisit(mostVisitors float64, toVisitor bool) *computed {
 					dst[i] = has[i] * share
 				}
 			}
-		}), nil
+		}), err
 	})
 }

@@ -46,7 +46,7 @@ func newTeam(e *cube.Experiment) *team {
 
 // isFork reports whether a region starts parallel execution. CubeLib counts OpenMP's functions, such as omp_init_lock.
 func isFork(r *cube.Region) bool {
-	return strings.HasPrefix(r.Name, "!$omp parallel @") || r.Paradigm == "openmp" && strings.HasPrefix(r.Name, "omp_")
+	return strings.HasPrefix(r.Name, "!$omp parallel @") || r.File == "OMP"
 }
 
 func (t *team) findRoles() *roles {
