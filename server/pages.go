@@ -46,7 +46,7 @@ func (s *Server) libraryPage(w http.ResponseWriter, r *http.Request) {
 	var listings []views.Listing
 	for _, e := range catalogue.Experiments {
 		first := e.Reports[0]
-		listing := views.Listing{Link: views.Link{Title: e.Title, URL: s.pathOf(first)}, Folder: e.Folder}
+		listing := views.Listing{Title: e.Title, URL: s.pathOf(first), Folder: e.Folder}
 		if listing.Reports = s.reportLinks(first); first.Info != nil {
 			listing.Modified = first.Info.ModTime()
 			if first.Info.Mode().IsRegular() {

@@ -42,7 +42,7 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request, shown *library.R
 	defer cancel()
 	go ping(ctx, conn)
 
-	c := conversation{visit: visit{server: s, report: shown}}
+	c := conversation{server: s, report: shown}
 	defer c.close()
 	for c.exchange(ctx, conn) == nil {
 	}

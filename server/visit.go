@@ -35,7 +35,9 @@ func (v *visit) close() {
 	}
 }
 
-func (v *visit) Source(path string) (shownPath, text string, err error) { return v.server.sources.Read(path) }
+func (v *visit) Source(path string) (shownPath, text string, err error) {
+	return v.server.sources.Read(path)
+}
 
 // Others lists the experiments that are nearest to this one in the library.
 func (v *visit) Others() (others []explore.Choice) {

@@ -34,8 +34,9 @@ func serveCommand() *cobra.Command {
 		Short: "Show experiments, or folders of them, in the browser",
 		Long: "Show experiments, or folders of them, in the browser. Without a path, show the demo.\n" +
 			"The first line of output has the link, with its token. CUBIST_TOKEN sets the token.",
-		Example: "  cubist serve scorep-run/profile.cubex --source ~/src/app\n  cubist serve $SCRATCH/runs --listen unix:$HOME/cubist.sock",
-		RunE:    work(func(cmd *cobra.Command, args []string) error { return o.serve(cmd.Context(), args) }),
+		Example: "  cubist serve scorep-run/profile.cubex --source ~/src/app\n" +
+			"  cubist serve $SCRATCH/runs --listen unix:$HOME/cubist.sock",
+		RunE: work(func(cmd *cobra.Command, args []string) error { return o.serve(cmd.Context(), args) }),
 	}
 	cmd.Flags().StringVar(&o.address, "listen", "",
 		"listen on `ADDR`: PORT, HOST:PORT or unix:PATH (default: loopback, on 7474 or a free port)")

@@ -69,7 +69,8 @@ func New(paths ...string) (*Library, error) {
 // Of shows one experiment that has no file.
 func Of(title string, e *cube.Experiment) *Library {
 	experiment := &Experiment{Title: title}
-	report := &Report{ID: identify(title, ""), Experiment: experiment, open: func() (*cube.Experiment, error) { return e, nil }}
+	report := &Report{ID: identify(title, ""), Experiment: experiment}
+	report.open = func() (*cube.Experiment, error) { return e, nil }
 	experiment.Reports = []*Report{report}
 	catalogue := &Catalogue{Experiments: []*Experiment{experiment}, reports: map[string]*Report{report.ID: report}}
 	return &Library{scan: func() *Catalogue { return catalogue }}

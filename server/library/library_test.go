@@ -101,7 +101,7 @@ func TestOnlyAFewIdleProfilesStayOpen(t *testing.T) {
 		return lease
 	}
 	held := borrow("held")
-	for _, id := range strings.Fields("a b c held d e f a") {
+	for id := range strings.FieldsSeq("a b c held d e f a") {
 		borrow(id).Release()
 	}
 	if again := borrow("held"); open != maxIdle+1 || again.Profile != held.Profile {

@@ -72,7 +72,8 @@ func (s *Session) callTree() *tree {
 	t.matcher = func(matches func(string) bool) func(cube.ID) bool {
 		regionMatches := s.regionMatcher(matches)
 		return func(call cube.ID) bool {
-			return regionMatches(calls.Region[call]) || len(calls.Sites) > 0 && s.parameters(call) != "" && matches(s.parameters(call))
+			return regionMatches(calls.Region[call]) ||
+				len(calls.Sites) > 0 && s.parameters(call) != "" && matches(s.parameters(call))
 		}
 	}
 	return t
@@ -111,7 +112,9 @@ func (s *Session) parameters(call cube.ID) string {
 	return " [" + strings.Join(pairs, ", ") + "]"
 }
 
-func (s *Session) regionDetail(region cube.ID) string { return names.Readable(s.e.Regions[region].Name) }
+func (s *Session) regionDetail(region cube.ID) string {
+	return names.Readable(s.e.Regions[region].Name)
+}
 
 func (s *Session) regionMatcher(matches func(string) bool) func(region cube.ID) bool {
 	return eachOnce(len(s.e.Regions), func(region cube.ID) bool {

@@ -73,7 +73,10 @@ func init() {
 	group(panes, paneCommands())
 	group(general, []*Command{
 		{Name: "palette", Title: "Command palette", Keys: keys("Ctrl+k"), Quiet: true},
-		{Name: "exact", Title: "Show or round exact values", Keys: keys("x"), run: change(func(v *view.View) { v.Exact = !v.Exact })},
+		{
+			Name: "exact", Title: "Show or round exact values", Keys: keys("x"),
+			run: change(func(v *view.View) { v.Exact = !v.Exact }),
+		},
 		{Name: "theme", Title: "Switch between light and dark", Keys: keys("d")},
 		{
 			Name: "about", Title: "About this run", Keys: keys("i"),

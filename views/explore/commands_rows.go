@@ -95,7 +95,8 @@ func openingCommands() []*Command {
 		{Name: "expand-all", Title: "Expand all", Keys: keys("e"), when: rows, run: toLevel(allLevels)},
 		{Name: "collapse-all", Title: "Collapse all", Keys: keys("c"), when: rows, run: toLevel(0)},
 		{
-			Name: "level", Title: "Expand to a level", Keys: keys("1", "2", "3", "4", "5", "6", "7", "8", "9"), when: rows, Quiet: true,
+			Name: "level", Title: "Expand to a level", Keys: keys("1", "2", "3", "4", "5", "6", "7", "8", "9"),
+			when: rows, Quiet: true,
 			run: do(func(s *Session, a Action) {
 				if level, err := strconv.ParseUint(a.Arg, 10, 30); err == nil && level > 0 {
 					s.openToLevel(a.Pane, int32(level)-1)

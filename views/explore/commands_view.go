@@ -9,7 +9,7 @@ import (
 )
 
 func narrowingCommands() []*Command {
-	calls := new(view.Calls)
+	calls, zoomable := new(view.Calls), inTab(FlameTab, HeatMapTab)
 	scoping := func(run func(s *Session, selected arrow.Set)) func(*Session, Action, *Reply) {
 		return do(func(s *Session, a Action) {
 			run(s, s.selectedCalls(a.item))
@@ -47,8 +47,8 @@ func narrowingCommands() []*Command {
 				}
 			}),
 		},
-		{Name: "zoom", Title: "Zoom to the selection", Keys: keys("z"), when: inTab(FlameTab, HeatMapTab), run: do((*Session).zoom)},
-		{Name: "unzoom", Title: "Zoom out", Keys: keys("0"), when: inTab(FlameTab, HeatMapTab), run: do(func(s *Session, a Action) {
+		{Name: "zoom", Title: "Zoom to the selection", Keys: keys("z"), when: zoomable, run: do((*Session).zoom)},
+		{Name: "unzoom", Title: "Zoom out", Keys: keys("0"), when: zoomable, run: do(func(s *Session, a Action) {
 			if a.Pane == view.Calls {
 				s.view.FlameZoom = cube.None
 			} else {

@@ -153,7 +153,8 @@ func locate(err error, draft cubepl.Definition, name string) *Fault {
 	before := source[:located.Offset]
 	rest, _, _ := strings.Cut(source[located.Offset:], "\n")
 	_, size := utf8.DecodeRuneInString(rest)
-	fault.Before, fault.At, fault.After = before[strings.LastIndexByte(before, '\n')+1:], cmp.Or(rest[:size], " "), rest[size:]
+	fault.Before = before[strings.LastIndexByte(before, '\n')+1:]
+	fault.At, fault.After = cmp.Or(rest[:size], " "), rest[size:]
 	return fault
 }
 

@@ -181,7 +181,9 @@ func roleName(role int32) string {
 func (s *Session) dimensions() (dimensions []Dimension) {
 	topology := &s.e.Topologies[s.view.Topology]
 	for d, role := range s.fold() {
-		roles := []Choice{{Value: "x", Title: "across"}, {Value: "y", Title: "down"}, {Value: roleName(max(0, role)), Title: "slice"}}
+		roles := []Choice{
+			{Value: "x", Title: "across"}, {Value: "y", Title: "down"}, {Value: roleName(max(0, role)), Title: "slice"},
+		}
 		dimensions = append(dimensions, Dimension{
 			Name: picture.DimensionName(topology, d), Roles: choose(roles, roleName(role)),
 			Sliced: role >= 0, Slice: role, Last: topology.Dimensions[d].Size - 1,

@@ -31,7 +31,8 @@ func (s *Session) flatItems() *regionItems {
 		items := &regionItems{Grouping: &flat.Grouping, heading: "Subroutines"}
 		for i, called := range flat.Called {
 			if region := cube.ID(i); called {
-				id := items.add(cube.None, region, cube.FlatItem(region, cube.FlatInclusive), cube.FlatItem(region, cube.FlatExclusive))
+				id := items.add(cube.None, region,
+					cube.FlatItem(region, cube.FlatInclusive), cube.FlatItem(region, cube.FlatExclusive))
 				if flat.CallsOthers[region] {
 					items.add(id, cube.None, cube.FlatItem(region, cube.FlatSubroutines), cube.None)
 				}

@@ -64,7 +64,7 @@ func (s *Session) switchTab(axis view.Axis, tab string) {
 	switch {
 	case axis == view.System && tab == TreeTab && s.picked().Len() == 1:
 		s.show(axis, s.profile.system().leafOf(s.picked()[0].From))
-	case axis == view.Calls && !(fromCalls && s.showsCalls()):
+	case axis == view.Calls && (!fromCalls || !s.showsCalls()):
 		s.cursor[axis] = cube.None
 		s.showRegion(region)
 	}
@@ -76,7 +76,7 @@ func (s *Session) showRegion(region cube.ID) {
 	if region == cube.None {
 		return
 	}
-	id := cube.None
+	var id cube.ID
 	switch s.view.Panes[axis].Tab {
 	case FlatTab:
 		id = cube.ID(slices.Index(s.flatItems().region, region))
