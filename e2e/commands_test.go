@@ -137,6 +137,17 @@ func TestWrongUsageDiffersFromFailure(t *testing.T) {
 	wantFailure(t, 1, `did you mean "solve"?`, "dump", path, "--region", "Sol")
 }
 
+func TestAFormulaThatFailsIsExplained(t *testing.T) {
+	path := exported(t, tinyProfile(t, "main"), ".cubex", "--define", "ratio=1+2")
+	path = saved(t, "broken.cubex", []byte(strings.Replace(string(contentOf(t, path)), "1+2", "1+)", 1)))
+	_, problem, _ := run(t, "dump", path, "--metric", "ratio")
+	problem, ok := strings.CutPrefix(problem, `cubist: the metric "ratio" has no values: `)
+	if info := mustRun(t, "info", path); !ok || !strings.Contains(info, problem) {
+		t.Errorf("dump says %q, and info %s", problem, info)
+	}
+	wantTotal(t, "time", metricTotals(t, path)["time"], 1, 0)
+}
+
 // exclusiveByRegion sums a metric over the regions whose names start alike.
 func exclusiveByRegion(t *testing.T, path, metric, prefix string) (sum float64) {
 	t.Helper()

@@ -15,7 +15,7 @@ import (
 )
 
 // groupRows is the size at which a row group, which stays in memory until it is complete, is written.
-const groupRows = 1 << 19
+const groupRows = 1 << 18
 
 type parquetWriter struct {
 	out     *output

@@ -159,7 +159,7 @@ func TestUndefinedValuesAreNull(t *testing.T) {
 
 // The table is larger than a row group, and each call path's row is larger than a batch.
 func TestTablesOfManyBatches(t *testing.T) {
-	const calls, ranks, threads = 14, 10_000, 4
+	const calls, ranks, threads = 8, 10_000, 4
 	e := cubetest.New(strings.Repeat("f g ", calls/2), ranks, threads)
 	var want []string
 	values := make([]float64, calls*ranks*threads)

@@ -79,7 +79,7 @@ func Info(w io.Writer, e *cube.Experiment, file string, bytes int64) error {
 		m := e.Metrics.List[id]
 		indent := strings.Repeat("  ", int(e.Metrics.Depth[id]))
 		stored := strings.ToLower(string(m.Type) + " " + m.Kind.Name)
-		row(indent+m.Name, text.Readable(totals[i], m.Unit).String(), stored, m.Title)
+		row(indent+m.Name, text.Readable(totals[i], m.Unit).String(), stored, cmp.Or(m.Problem, m.Title))
 	}
 	if len(e.Attrs) > 0 {
 		row()
