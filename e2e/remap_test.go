@@ -87,12 +87,16 @@ func TestRemapFollowsAGivenSpecification(t *testing.T) {
 		t.Errorf("without the file: status %d, %q", status, stderr)
 	}
 	const text = `<metrics><metric type="POSTDERIVED"><uniq_name>half</uniq_name><dtype>FLOAT</dtype>
-		<cubepl>metric::time() / 2</cubepl></metric></metrics>`
+		<cubepl>metric::time() / 2</cubepl></metric>
+		<metric type="POSTDERIVED"><uniq_name>broken</uniq_name><dtype>FLOAT</dtype><cubepl>1 +</cubepl></metric></metrics>`
 	if err := os.WriteFile(spec, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	mustRun(t, "remap", profile, "--spec", spec, "-o", out)
 	if got := totalsByName(t, out); got["time"] == 0 || got["half"] != got["time"]/2 || got["mpi"] != 0 {
 		t.Errorf("got %v", got)
+	}
+	if _, stderr, status := run(t, "dump", out); status != 0 || !strings.Contains(stderr, `"broken" has no values`) {
+		t.Errorf("with a broken formula: status %d, %q", status, stderr)
 	}
 }

@@ -2,6 +2,8 @@ package main
 
 import (
 	"errors"
+	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -9,6 +11,7 @@ import (
 	"cubist/cube"
 	"cubist/cube/cubepl"
 	"cubist/cube/load"
+	"cubist/cube/text"
 )
 
 // A derivation is what a command computes from a profile before it uses it.
@@ -57,5 +60,23 @@ func (d *derivation) open(path string) (*cube.Experiment, error) {
 	if e, err = cubepl.Define(e, d.defined...); err != nil {
 		return nil, errors.Join(err, stored.Close())
 	}
+	warnOfProblems(e)
 	return e, nil
+}
+
+// warnOfProblems says why some of a profile's own formulas will give no values.
+func warnOfProblems(e *cube.Experiment) {
+	const most = 3 // one fault can fail a whole hierarchy
+	count := 0
+	for _, m := range e.Metrics.List {
+		if m.Problem == "" {
+			continue
+		}
+		if count++; count <= most {
+			fmt.Fprintln(os.Stderr, text.Terminal(fmt.Sprintf("cubist: metric %.80q has no values: %s", m.Name, m.Problem)))
+		}
+	}
+	if count > most {
+		fmt.Fprintf(os.Stderr, "cubist: and so on, for %d metrics in all\n", count)
+	}
 }

@@ -44,6 +44,7 @@ It follows the specification in the profile, or a standard hierarchy if there is
 			if e, err = cubepl.Define(e, derived.defined...); err != nil {
 				return err
 			}
+			warnOfProblems(e)
 			if e, err = remap.Storable(e, evaluate); err != nil {
 				return err
 			}

@@ -84,7 +84,7 @@ func (s *roundShape) findAssignments(round *node) {
 			s.scalars[target.slot] = true
 			s.sound = s.sound && len(target.args) == 0
 		}
-		s.sound = s.sound && target.slot != s.counter && !(s.arrays[target.slot] && s.scalars[target.slot])
+		s.sound = s.sound && target.slot != s.counter && (!s.arrays[target.slot] || !s.scalars[target.slot])
 	})
 }
 

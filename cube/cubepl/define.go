@@ -88,6 +88,6 @@ func (d Definition) metric(e *cube.Experiment) (*cube.Metric, error) {
 
 // canName reports whether an expression can refer to a metric.
 func canName(metric string) bool {
-	s := scanner{source: source{text: metric}}
+	s := scanner{text: metric}
 	return metric != "" && s.peek(isMetricName) == metric
 }

@@ -70,11 +70,11 @@ func (m *machine) combine(op op, a, b value) value {
 	case a.isSum() || b.isSum():
 		return m.combineSums(op, a, b)
 	case b.isZero() && (op == opAdd || op == opSubtract):
-		return numbers(m.spread(a))
+		return m.numbers(m.spread(a))
 	}
 	result := m.newColumn()
 	arithmeticOver(op, result, m.spread(a), m.spread(b), m.zeroByZero)
-	return numbers(result)
+	return m.numbers(result)
 }
 
 // choose returns one value in the lanes where a condition holds, and another in the rest.
@@ -93,7 +93,7 @@ func (m *machine) choose(condition, yes, no value) value {
 			result[i] = others[i]
 		}
 	}
-	return numbers(result)
+	return m.numbers(result)
 }
 
 // indexOf truncates a number. One that can be no index gives -1.

@@ -44,7 +44,7 @@ func (m *machine) where(condition value, statement *node) {
 	}
 	outer := m.active
 	if outer != nil {
-		condition = m.combine(opAnd, numbers(outer), condition)
+		condition = m.combine(opAnd, m.numbers(outer), condition)
 	}
 	if slices.Contains(condition.numbers, 0) {
 		m.active = condition.numbers
@@ -82,9 +82,9 @@ func (m *machine) assign(target *node, index, v value) {
 	case m.active == nil:
 		f.first = v
 	case f.first.column != nil:
-		f.first = m.choose(numbers(m.active), v, f.first)
+		f.first = m.choose(m.numbers(m.active), v, f.first)
 	default:
-		f.first = m.choose(numbers(m.active), v, f.get(0))
+		f.first = m.choose(m.numbers(m.active), v, f.get(0))
 	}
 }
 

@@ -45,15 +45,16 @@ func (f fold) into(dst, src []float64) error {
 	}
 	steps := stepsPerValue(int(f.code.e.Calls.Len()) * len(f.code.e.System.Locations))
 	return f.code.withMachine(0, func(m *machine) error {
-		return m.fill(dst, steps, 0, func(slot int) (value, error) {
+		return m.fill(dst, steps, 0, loaderFunc(func(slot int) ([]float64, float64, error) {
 			switch m.inputs[slot].coordinate {
 			case firstArgument:
-				return numbers(dst), nil
+				return dst, 0, nil
 			case secondArgument:
-				return numbers(src), nil
+				return src, 0, nil
 			}
-			return m.grandTotal(slot), m.err
-		})
+			total := m.grandTotal(slot)
+			return nil, total.number, m.err
+		}))
 	})
 }
 

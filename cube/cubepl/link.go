@@ -14,11 +14,12 @@ import (
 type operand struct {
 	cube.Metric
 	cells      cells.Reader
-	references int // that evaluating it follows
+	references int  // that evaluating it follows
+	zero       bool // by construction
 }
 
 func newOperand(m *cube.Metric, references int) *operand {
-	return &operand{*m, cells.Of(m.Values, m.Kind), references}
+	return &operand{*m, cells.Of(m.Values, m.Kind), references, isZero(m)}
 }
 
 // code is a program whose names are resolved. It may run on several machines at once.
@@ -179,7 +180,7 @@ func (c *code) withMachine(zeroByZero float64, use func(*machine) error) error {
 	return use(m)
 }
 
-func (o *operand) isZero() bool {
-	terms, ok := linear.TermsOf(&o.Metric)
+func isZero(m *cube.Metric) bool {
+	terms, ok := linear.TermsOf(m)
 	return ok && len(terms) == 0
 }

@@ -34,8 +34,14 @@ type machine struct {
 	backtracked time.Duration
 	random      rand.PCG
 
+	filling filling
+	window  func(slot int) value // loadWindow, bound once
+	cell    cellLoader
+
 	scratch [][]float64
 	used    int
+	headers [16]column // for the first columns of a run
+	wrapped int
 	byCall  map[int][]float64 // of the inputs that are read over all locations
 	totals  map[int]value
 }
@@ -49,15 +55,17 @@ type frame struct {
 }
 
 func (c *code) machine(zeroByZero float64) *machine {
-	return &machine{
+	m := &machine{
 		code: c, zeroByZero: zeroByZero, frames: make([]frame, len(c.variables)),
 		byCall: map[int][]float64{}, totals: map[int]value{},
 	}
+	m.filling.loaded, m.window = make([]loadedInput, len(c.inputs)), m.loadWindow
+	return m
 }
 
 // run evaluates the program. The result is valid until the next run.
 func (m *machine) run(lanes int, input func(slot int) value) (value, error) {
-	m.lanes, m.input, m.active, m.err, m.used = lanes, input, nil, nil, 0
+	m.lanes, m.input, m.active, m.err, m.used, m.wrapped = lanes, input, nil, nil, 0, 0
 	if !m.initializing {
 		m.elements = 0
 	}
@@ -70,63 +78,6 @@ func (m *machine) run(lanes int, input func(slot int) value) (value, error) {
 	}
 	result := m.eval(m.root)
 	return result, m.err
-}
-
-// batch is how many lanes run together: enough to hide the cost of a step, and few enough to stay in the cache.
-const batch = 1024
-
-// fill computes a number for each element of dst. input returns a value with a lane for each of those, and is called
-// once for each input that is needed. steps is what loops may take for each number.
-func (m *machine) fill(dst []float64, steps int, seed uint64, input func(slot int) (value, error)) error {
-	var few [8]*value
-	loaded := extend(few[:0], len(m.inputs))
-	var from, to int
-	window := func(slot int) value {
-		if loaded[slot] == nil {
-			v, err := input(slot)
-			if loaded[slot] = &v; err != nil {
-				m.err = err
-				return value{}
-			}
-		}
-		switch v := *loaded[slot]; {
-		case v.column == nil || to-from == len(dst) && len(dst) > 1:
-			return v
-		case to-from == 1:
-			return number(v.numbers[from])
-		default:
-			return numbers(v.numbers[from:to])
-		}
-	}
-	width := batch
-	if m.oneByOne {
-		width = 1
-	}
-	for from < len(dst) {
-		to = min(from+width, len(dst))
-		m.random.Seed(seed+uint64(from), 0)
-		m.steps = steps
-		result, err := m.run(to-from, window)
-		switch {
-		case errors.Is(err, errDiverges) && to-from > 1:
-			width = 1
-			continue
-		case err != nil:
-			return err
-		case result.column == nil:
-			repeat(dst[from:to], result.number)
-		default:
-			copy(dst[from:to], result.numbers)
-		}
-		from = to
-	}
-	return nil
-}
-
-func repeat(dst []float64, x float64) {
-	for i := range dst {
-		dst[i] = x
-	}
 }
 
 func (m *machine) fail(n *node, format string, args ...any) {
@@ -163,6 +114,16 @@ func (m *machine) newColumn() []float64 {
 	return *buffer
 }
 
+// numbers makes a value of lanes, which lasts for this run.
+func (m *machine) numbers(lanes []float64) value {
+	if m.wrapped == len(m.headers) {
+		return value{column: &column{numbers: lanes}}
+	}
+	header := &m.headers[m.wrapped]
+	*header, m.wrapped = column{numbers: lanes}, m.wrapped+1
+	return value{column: header}
+}
+
 // spread returns the number of a value in each lane.
 func (m *machine) spread(v value) []float64 {
 	if v.column != nil && v.terms == nil && !v.standIns {
@@ -184,12 +145,12 @@ func (m *machine) each(v value, f func(float64) float64) value {
 	for i, x := range m.spread(v) {
 		result[i] = f(x)
 	}
-	return numbers(result)
+	return m.numbers(result)
 }
 
 // gather builds a column from the value of each lane.
 func (m *machine) gather(at func(lane int) value) value {
-	result := numbers(m.newColumn())
+	result := m.numbers(m.newColumn())
 	allTexts := true
 	for lane := range m.lanes {
 		v := at(lane)

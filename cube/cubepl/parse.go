@@ -15,7 +15,7 @@ type parser struct {
 }
 
 func parse(s source) (*program, *Error) {
-	p := &parser{scanner: scanner{source: s}}
+	p := &parser{source: s}
 	if len(s.text) > maxSourceBytes {
 		return nil, s.errorAt(0, "the text is longer than %d bytes", maxSourceBytes)
 	}

@@ -52,18 +52,18 @@ func (c coordinate) op() arrow.Op {
 func (p *postderived) evaluate(v arrow.Vector) ([]float64, error) {
 	result := make([]float64, v.Len)
 	err := p.withMachine(cube.Undefined, func(m *machine) error {
-		return m.fill(result, stepsPerValue(v.Len), 0, func(slot int) (value, error) {
+		return m.fill(result, stepsPerValue(v.Len), 0, loaderFunc(func(slot int) ([]float64, float64, error) {
 			part := arrow.Vector{Len: v.Len, Lanes: v.Lanes[p.first[slot]:p.first[slot+1]]}
 			switch coordinate := p.inputs[slot].coordinate; coordinate {
 			case noCoordinate:
-				return numbers(p.operands[slot].Kind.Numbers(part)), nil
+				return p.operands[slot].Kind.Numbers(part), 0, nil
 			case metricID:
-				return number(p.id), nil
+				return nil, float64(p.id), nil
 			case locationKind:
-				return numbers(kindsOf(part)), nil
+				return kindsOf(part), 0, nil
 			}
-			return numbers(cube.Minimum.Numbers(part)), nil
-		})
+			return cube.Minimum.Numbers(part), 0, nil
+		}))
 	})
 	if p.whole {
 		truncate(result)

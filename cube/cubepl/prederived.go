@@ -20,19 +20,8 @@ func (c *code) cellReader(post, whole bool) cells.Reader {
 	steps := stepsPerValue(int(c.e.Calls.Len()) * len(c.e.System.Locations))
 	return func(slot int32, from int, scratch []float64) ([]float64, error) {
 		err := c.withMachine(zeroByZero, func(m *machine) error {
-			var borrowed []*[]float64
-			defer func() {
-				for _, buffer := range borrowed {
-					cells.Return(buffer)
-				}
-			}()
-			buffer := func() []float64 {
-				borrowed = append(borrowed, cells.Borrow(len(scratch)))
-				return *borrowed[len(borrowed)-1]
-			}
-			return m.fill(scratch, steps, uint64(slot)<<32+uint64(from), func(input int) (value, error) {
-				return m.cellInput(input, post, slot, from, buffer)
-			})
+			m.cell = cellLoader{post, slot, from}
+			return m.fill(scratch, steps, uint64(slot)<<32+uint64(from), &m.cell)
 		})
 		if whole {
 			truncate(scratch)
@@ -47,32 +36,39 @@ func truncate(numbers []float64) {
 	}
 }
 
-// cellInput returns an input at a slot of the call tree, with a lane for each location from one on.
-func (m *machine) cellInput(input int, post bool, slot int32, from int, buffer func() []float64) (value, error) {
-	in := m.inputs[input]
-	slot = in.flavour.of(&m.e.Calls, slot)
+// A cellLoader reads inputs at a slot of the call tree, for the locations from one on.
+type cellLoader struct {
+	post bool
+	slot int32
+	from int
+}
+
+func (c *cellLoader) load(m *machine, input int) (column []float64, shared float64, err error) {
+	in := &m.inputs[input]
+	slot := in.flavour.of(&m.e.Calls, c.slot)
 	switch {
 	case in.coordinate.isOfCall():
-		return number(m.trees.ofCall(in.coordinate, slot)), nil
+		return nil, m.trees.ofCall(in.coordinate, slot), nil
 	case in.coordinate.isOfLocation():
-		lanes := buffer()
-		for i := range lanes {
-			lanes[i] = m.trees.ofLocation(in.coordinate, cube.ID(from+i))
+		column = m.filling.buffer()
+		for i := range column {
+			column[i] = m.trees.ofLocation(in.coordinate, cube.ID(c.from+i))
 		}
-		return numbers(lanes), nil
-	case in.metric == "" || in.reach == everywhere && in.flavour == sameFlavour && !post:
-		return m.grandTotal(input), m.err
-	case m.operands[input].isZero():
-		return value{}, nil
+		return column, 0, nil
+	case in.metric == "" || in.reach == everywhere && in.flavour == sameFlavour && !c.post:
+		shared = m.grandTotal(input).number
+		return nil, shared, m.err
+	case m.operands[input].zero:
+		return nil, 0, nil
 	case in.reach == everywhere:
 		byCall, err := m.overAllLocations(input)
 		if err != nil {
-			return value{}, err
+			return nil, 0, err
 		}
-		return number(byCall[slot]), nil
+		return nil, byCall[slot], nil
 	}
-	lanes, err := m.operands[input].cells(slot, from, buffer())
-	return numbers(lanes), err
+	column, err = m.operands[input].cells(slot, c.from, m.filling.buffer())
+	return column, 0, err
 }
 
 // grandTotal returns an input where nothing is selected.

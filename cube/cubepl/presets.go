@@ -56,7 +56,7 @@ func firstSum(e *cube.Experiment, choices string) string {
 		var terms []string
 		for name := range strings.SplitSeq(choice, "+") {
 			if id := e.Metrics.Find(name); id != cube.None && e.Metrics.List[id].Kind.Additive &&
-				!newOperand(e.Metrics.List[id], 0).isZero() {
+				!isZero(e.Metrics.List[id]) {
 				terms = append(terms, reference(name))
 			}
 		}

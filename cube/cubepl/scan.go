@@ -124,9 +124,10 @@ func (s *scanner) quoted() string {
 func (s *scanner) delimited(unclosed string) string {
 	rest := s.rest()
 	for i := 1; i < len(rest); i++ {
-		if rest[i] == '\\' {
+		switch rest[i] {
+		case '\\':
 			i++
-		} else if rest[i] == rest[0] {
+		case rest[0]:
 			s.advance(i + 1)
 			return rest[1:i]
 		}

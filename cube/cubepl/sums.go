@@ -87,7 +87,7 @@ func (m *machine) unknown(slot int, typ cube.MetricType, classes *linear.Classes
 	for _, part := range parts {
 		weight := number(part.Weights.Of[0])
 		if w := part.Weights; !w.Uniform() && w.Class == classes {
-			weight = numbers(w.Of)
+			weight = m.numbers(w.Of)
 		} else if !w.Uniform() && len(w.Of) > m.lanes {
 			m.err = errNeedsCalls
 		} else if !w.Uniform() { // another scope's regions, or regions within calls

@@ -38,8 +38,6 @@ type term struct {
 
 func number[T int | int32 | float64](n T) value { return value{number: float64(n)} }
 
-func numbers(lanes []float64) value { return value{column: &column{numbers: lanes}} }
-
 var leadingNumber = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?`)
 })

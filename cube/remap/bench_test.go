@@ -3,36 +3,43 @@ package remap_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"cubist/cube"
 	"cubist/cube/cubepl"
-	"cubist/cube/load"
 	"cubist/cube/remap"
 )
 
-// forShapes runs a benchmark on each profile in the folder that CUBIST_SHAPES names.
-func forShapes(b *testing.B, run func(b *testing.B, path string)) {
+// forShapes runs a benchmark on each profile in the folder that CUBIST_SHAPES names: as it is, and as if every other
+// function that main calls were a parallel region.
+func forShapes(b *testing.B, run func(b *testing.B, open func(*testing.B) *cube.Experiment)) {
 	folder := os.Getenv("CUBIST_SHAPES")
 	if folder == "" {
 		b.Skip("set CUBIST_SHAPES to a folder of large profiles")
 	}
 	paths, _ := filepath.Glob(filepath.Join(folder, "*.cubex"))
 	for _, path := range paths {
-		b.Run(filepath.Base(path), func(b *testing.B) { run(b, path) })
+		b.Run(filepath.Base(path)+"/mpi", func(b *testing.B) {
+			run(b, func(b *testing.B) *cube.Experiment { return open(b, path) })
+		})
+		b.Run(filepath.Base(path)+"/hybrid", func(b *testing.B) {
+			run(b, func(b *testing.B) *cube.Experiment {
+				e := open(b, path)
+				for i, call := range slices.Collect(e.Calls.Children(0)) {
+					if i%2 == 0 {
+						e.Regions[e.Calls.Region[call]] = cube.Region{Name: "!$omp parallel @a.c:1", Paradigm: "openmp"}
+					}
+				}
+				return e
+			})
+		})
 	}
 }
 
 // firstPage does what the metric tree needs with Time and Execution expanded.
-func firstPage(b *testing.B, path string) *cube.Experiment {
-	stored, err := load.Open(path)
-	if err != nil {
-		b.Fatal(err)
-	}
-	e, err := remap.Apply(stored)
-	if err != nil {
-		b.Fatal(err)
-	}
+func firstPage(b *testing.B, stored *cube.Experiment) *cube.Experiment {
+	e := apply(b, stored)
 	for _, id := range e.Metrics.Visible() {
 		parent := e.Metrics.Parent[id]
 		shown := parent == cube.None || parent == e.Metrics.Find("time") || parent == e.Metrics.Find("execution")
@@ -46,9 +53,9 @@ func firstPage(b *testing.B, path string) *cube.Experiment {
 }
 
 func BenchmarkFirstPage(b *testing.B) {
-	forShapes(b, func(b *testing.B, path string) {
+	forShapes(b, func(b *testing.B, open func(*testing.B) *cube.Experiment) {
 		for b.Loop() {
-			_ = firstPage(b, path).Close()
+			_ = firstPage(b, open(b)).Close()
 		}
 	})
 }
@@ -59,7 +66,7 @@ func BenchmarkFirstClick(b *testing.B) {
 		{Name: "ratio", Expression: "metric::time() / metric::visits()"},
 		{Name: "cells", Expression: "metric::time() / metric::visits()", Type: cube.PrederivedExclusive},
 	}
-	forShapes(b, func(b *testing.B, path string) {
+	forShapes(b, func(b *testing.B, open func(*testing.B) *cube.Experiment) {
 		for _, name := range []string{
 			"min_time", "mpi", "comp", "omp_idle_threads", "imbalance", "imbalance_above", "imbalance_below_bypass", "ratio",
 			"cells",
@@ -67,7 +74,7 @@ func BenchmarkFirstClick(b *testing.B) {
 			b.Run(name, func(b *testing.B) {
 				for b.Loop() {
 					b.StopTimer()
-					e, err := cubepl.Define(firstPage(b, path), defined...)
+					e, err := cubepl.Define(firstPage(b, open(b)), defined...)
 					if err != nil {
 						b.Fatal(err)
 					}

@@ -13,7 +13,7 @@ import (
 	"cubist/cube/synth"
 )
 
-func open(t *testing.T, path string) *cube.Experiment {
+func open(t testing.TB, path string) *cube.Experiment {
 	t.Helper()
 	e, err := load.Open(path)
 	if err != nil {
@@ -23,7 +23,7 @@ func open(t *testing.T, path string) *cube.Experiment {
 	return e
 }
 
-func apply(t *testing.T, e *cube.Experiment) *cube.Experiment {
+func apply(t testing.TB, e *cube.Experiment) *cube.Experiment {
 	t.Helper()
 	remapped, err := remap.Apply(e)
 	if err != nil {
