@@ -30,7 +30,7 @@ func NewParquet(to io.Writer, table Schema) (Writer, error) {
 	w := &parquetWriter{out: &output{to: to}}
 	properties := []parquet.WriterProperty{
 		parquet.WithCreatedBy("cubist"), parquet.WithCompression(compress.Codecs.Snappy),
-		parquet.WithDictionaryDefault(false), parquet.WithBatchSize(1 << 13),
+		parquet.WithDictionaryDefault(false), parquet.WithBatchSize(1 << 13), parquet.WithDataPageSize(1 << 18),
 	}
 	var nodes schema.FieldList
 	for _, f := range table.Fields {
