@@ -159,7 +159,8 @@ func (s *Scope) check(c *code) (err error) {
 		case n.op == opVariable && c.globals[n.slot] == nil && free[n.slot] && !inspected[n]:
 			err = c.errorAt(n.at, "${%s} is never set%s", n.name, suggestion(n.name, s.variableNames()))
 		case n.op == opMatch && n.pattern.compile() != nil:
-			err = c.errorAt(n.at, "%s", strings.Replace(n.pattern.err.Error(), "error parsing regexp", "the pattern is wrong", 1))
+			cause := strings.TrimPrefix(n.pattern.err.Error(), "error parsing regexp: ")
+			err = c.errorAt(n.at, "the pattern is wrong: %s", cause)
 		case n.op == opText && n.name == "env":
 			err = c.errorAt(n.at, "expressions cannot read the environment")
 		case n.op == opSet:

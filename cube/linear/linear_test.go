@@ -16,7 +16,8 @@ func weighted(e *cube.Experiment, m *cube.Metric, classes *linear.Classes, weigh
 	for _, call := range classes.Last {
 		weights.Of = append(weights.Of, weight(call))
 	}
-	return &cube.Metric{Kind: m.Kind, Values: linear.New(e, m.Kind, linear.Term{Values: m.Values, Kind: m.Kind, Weights: weights})}
+	term := linear.Term{Values: m.Values, Kind: m.Kind, Weights: weights}
+	return &cube.Metric{Kind: m.Kind, Values: linear.New(e, m.Kind, term)}
 }
 
 func only(e *cube.Experiment, region string) func(cube.ID) float64 {
@@ -47,7 +48,8 @@ func TestWeightsApplyToExclusiveValues(t *testing.T) {
 func TestLargeCountsStayExact(t *testing.T) {
 	e := cubetest.New("main(f f)", 1, 1)
 	visits := cubetest.AddMetric[int64](e, "", "visits", 7, 1<<60, 1)
-	total, err := e.Select([]cube.MetricTerm{{Metric: weighted(e, visits, linear.ByRegion(e), only(e, "f")), Weight: 1}}).Total()
+	inF := weighted(e, visits, linear.ByRegion(e), only(e, "f"))
+	total, err := e.Select([]cube.MetricTerm{{Metric: inF, Weight: 1}}).Total()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,6 +1,7 @@
 package remap
 
 import (
+	"fmt"
 	"strings"
 
 	"cubist/cube"
@@ -15,7 +16,7 @@ type root struct {
 
 // hierarchy lists the standard metrics, under the names that Score-P and Scalasca use. Regions are told apart by name
 // wherever that is possible, since TAU and older profiles give them no role.
-func hierarchy() []root {
+func hierarchy(timeUnit string) []root {
 	activities := []entry{mpi(), openMP(), pthreads(), shmem(), openACC(), openCL(), cuda(), hip()}
 	rest := "metric::execution() - " + strings.Join(references(activities), " - ")
 	execution := part("execution", "Execution", "time", "execution",
@@ -33,11 +34,11 @@ func hierarchy() []root {
 		part("mpi_file_iops", "Individual", "visits", "mpi_io_individual"),
 		part("mpi_file_cops", "Collective", "visits", "mpi_io_collective"))
 	return []root{
-		{time, "sec", cube.Float},
+		{time, timeUnit, cube.Float},
 		{stored("visits", "Visits"), "occ", cube.Int},
 		{transferred(), "bytes", cube.Int},
 		{fileOperations, "occ", cube.Int},
-		{imbalance, "sec", cube.Float},
+		{imbalance, timeUnit, cube.Float},
 		{entry{name: "bytes_sent", optional: true, ghost: true}, "bytes", cube.Int},
 		{entry{name: "bytes_received", optional: true, ghost: true}, "bytes", cube.Int},
 	}
@@ -172,7 +173,8 @@ func transferred() entry {
 		}
 	}
 	rest := func(name, title string) entry {
-		return formula(name+"_other", title, strings.ReplaceAll("metric::X() - metric::X_p2p() - metric::X_coll()", "X", name))
+		expression := fmt.Sprintf("metric::%s() - metric::%[1]s_p2p() - metric::%[1]s_coll()", name)
+		return formula(name+"_other", title, expression)
 	}
 	return sum("bytes", "Bytes transferred",
 		sum("bytes_p2p", "Point-to-point", directions("p2p", "mpi_point2point")...),

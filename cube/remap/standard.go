@@ -68,10 +68,10 @@ type specWriter struct {
 	entries []entry // of each metric
 }
 
-// standard returns the hierarchy for a profile with some metrics, and without a specification.
+// standard returns the hierarchy for a profile that has a time among its metrics, and no specification.
 func standard(input *cube.Metrics) cube.Metrics {
 	w := &specWriter{input: input}
-	for _, root := range hierarchy() {
+	for _, root := range hierarchy(input.List[input.Find("time")].Unit) {
 		w.add(root.entry, cube.None, root.unit, root.kind)
 	}
 	w.metrics.Tree = cube.NewTree(w.metrics.Parent)
