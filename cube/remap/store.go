@@ -35,11 +35,28 @@ func Storable(e *cube.Experiment, evaluate bool) (*cube.Experiment, error) {
 
 func isNeeded(m *cube.Metric) bool { return !m.Void || m.Formula.Init != "" }
 
+// isComputed reports whether this package gave all the named metrics their values.
+func isComputed(e *cube.Experiment, names ...string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool {
+		m := visible(e, name)
+		if m == nil {
+			return true
+		}
+		_, ok := m.Values.(*computed)
+		return !ok
+	})
+}
+
 func storable(e *cube.Experiment, m *cube.Metric, evaluate bool) (*cube.Metric, error) {
 	if m.Void || m.Type.Derived() && (!evaluate || m.Formula.KeepExpression || !m.Kind.Additive) {
 		return m, nil
 	}
 	if _, stored := m.Values.(*cube.Stored); !stored && !m.Kind.Additive {
+		return m, nil
+	}
+	if !evaluate && m.Name == "imbalance" && isComputed(e, "imbalance", "imbalance_above", "imbalance_below") {
+		m = new(*m) // a third table would be as large as that of time
+		m.Type, m.Formula.Expression = cube.Postderived, "metric::imbalance_above() + metric::imbalance_below()"
 		return m, nil
 	}
 	rows, err := rowsOf(e, m)
