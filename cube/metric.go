@@ -72,8 +72,7 @@ func (m *Metrics) Lookup(name string) (ID, error) {
 	return None, fmt.Errorf("no metric is named %q; there are: %s", name, strings.Join(names, ", "))
 }
 
-// Choose looks up the metrics that a person named, each once, and refuses one whose formula fails. No name means every
-// visible metric.
+// Choose looks up the metrics that a person named, each once. No name means every visible metric.
 func (m *Metrics) Choose(names []string) (ids []ID, err error) {
 	if len(names) == 0 {
 		return m.Visible(), nil
@@ -82,9 +81,6 @@ func (m *Metrics) Choose(names []string) (ids []ID, err error) {
 		id, err := m.Lookup(name)
 		if err != nil {
 			return nil, err
-		}
-		if problem := m.List[id].Problem; problem != "" {
-			return nil, fmt.Errorf("the metric %q has no values: %s", name, problem)
 		}
 		if !slices.Contains(ids, id) {
 			ids = append(ids, id)

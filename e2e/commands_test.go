@@ -140,10 +140,8 @@ func TestWrongUsageDiffersFromFailure(t *testing.T) {
 func TestAFormulaThatFailsIsExplained(t *testing.T) {
 	path := exported(t, tinyProfile(t, "main"), ".cubex", "--define", "ratio=1+2")
 	path = saved(t, "broken.cubex", []byte(strings.Replace(string(contentOf(t, path)), "1+2", "1+)", 1)))
-	_, problem, _ := run(t, "dump", path, "--metric", "ratio")
-	problem, ok := strings.CutPrefix(problem, `cubist: the metric "ratio" has no values: `)
-	if info := mustRun(t, "info", path); !ok || !strings.Contains(info, problem) {
-		t.Errorf("dump says %q, and info %s", problem, info)
+	if info := mustRun(t, "info", path); !strings.Contains(info, "line 1, column 3") {
+		t.Errorf("info does not locate the fault: %s", info)
 	}
 	wantTotal(t, "time", metricTotals(t, path)["time"], 1, 0)
 }

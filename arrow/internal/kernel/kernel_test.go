@@ -13,7 +13,7 @@ func eachLength[T float64 | int64](random func(*rand.Rand) T, check func(input f
 	r := rand.New(rand.NewPCG(1, 2))
 	for n := range 5*step + 1 {
 		check(func() []T {
-			memory := make([]byte, 8*n+8)
+			memory := make([]byte, 8*n+16) // the race detector wants room for one value even if n is 0
 			values := unsafe.Slice((*T)(unsafe.Pointer(&memory[r.IntN(8)])), n)
 			for i := range values {
 				values[i] = random(r)
