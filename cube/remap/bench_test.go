@@ -55,7 +55,10 @@ func firstPage(b *testing.B, stored *cube.Experiment) *cube.Experiment {
 func BenchmarkFirstPage(b *testing.B) {
 	forShapes(b, func(b *testing.B, open func(*testing.B) *cube.Experiment) {
 		for b.Loop() {
-			_ = firstPage(b, open(b)).Close()
+			e := firstPage(b, open(b))
+			b.StopTimer()
+			_ = e.Close()
+			b.StartTimer()
 		}
 	})
 }

@@ -1,7 +1,6 @@
 package remap
 
 import (
-	"math"
 	"slices"
 	"sync"
 
@@ -51,9 +50,9 @@ func (t *team) addImbalance() bool {
 			m.Type, m.Values = cube.Exclusive, values
 		}
 	}
-	set("imbalance", b.deviation(1, 0))
-	set("imbalance_above", b.deviation(0.5, 0.5))
-	set("imbalance_below", b.deviation(0.5, -0.5))
+	set("imbalance", b.deviation(true, true))
+	set("imbalance_above", b.deviation(true, false))
+	set("imbalance_below", b.deviation(false, true))
 	if b.visits == nil {
 		return true
 	}
@@ -117,19 +116,46 @@ func (b *imbalance) rows(
 	})
 }
 
-// deviation returns absolute × |d| + signed × d, where d is a thread's computation less the mean. With halves, that
-// picks out one sign of d exactly and without a branch.
-func (b *imbalance) deviation(absolute, signed float64) *computed {
+// deviation returns how far each thread's computation lies above the mean, below it, or either.
+func (b *imbalance) deviation(above, below bool) *computed {
 	return onDemand(func() (*cube.Stored, error) {
 		calls, err := b.calls()
 		return b.rows(b.comp, calls, func(call cube.ID, p *peers, dst, comp, has []float64) {
-			mean := p.mean(call)
-			for i := range dst {
-				d := comp[i] - mean
-				dst[i] = has[i] * (absolute*math.Abs(d) + signed*d)
+			if mean := p.mean(call); int(p.count) < len(p.has) {
+				for i := range dst {
+					dst[i] = has[i] * (comp[i] - mean)
+				}
+			} else { // all are ones, and the first of them stay in the cache
+				copy(dst, comp)
+				arrow.Sum.Into(dst, p.has[:len(dst)], -mean)
 			}
+			magnitudes(dst, above, below)
 		}), err
 	})
+}
+
+var zeros [512]float64
+
+// magnitudes replaces the numbers of the wanted signs by their absolute values, and all others by 0. Several passes
+// of vector kernels are quicker than one of scalar code.
+func magnitudes(numbers []float64, positive, negative bool) {
+	spare := cells.Borrow(len(zeros))
+	defer cells.Return(spare)
+	for part := range slices.Chunk(numbers, len(zeros)) {
+		negatives := (*spare)[:len(part)]
+		if negative {
+			copy(negatives, part)
+			arrow.Min.Into(negatives, zeros[:len(part)], 1)
+		}
+		if positive {
+			arrow.Max.Into(part, zeros[:len(part)], 1)
+		} else {
+			clear(part)
+		}
+		if negative {
+			arrow.Sum.Into(part, negatives, -1)
+		}
+	}
 }
 
 func (b *imbalance) findMissed() (missed []miss, err error) {
