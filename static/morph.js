@@ -49,7 +49,8 @@ function copyAttributes(present, wanted) {
   for (const name of present.getAttributeNames()) {
     if (!wanted.hasAttribute(name)) present.removeAttribute(name);
   }
-  for (const { name, value } of wanted.attributes) {
+  for (const name of wanted.getAttributeNames()) {
+    const value = /** @type {string} */ (wanted.getAttribute(name));
     if (present.getAttribute(name) !== value) present.setAttribute(name, value);
   }
 }

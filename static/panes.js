@@ -11,6 +11,8 @@ const reserve = 12;
 export const axes = ["metric", "call", "system"];
 
 let focused = "call";
+/** @type {Map<HTMLElement, number>} where each body was scrolled to for the server, until the viewer scrolls it */
+const placed = new Map();
 
 /**
  * @param {string} axis
@@ -60,14 +62,20 @@ export function place(body, top) {
   const list = one(".list", body);
   if (!list) return;
   const scale = scaleOf(body);
-  if (top !== undefined) body.scrollTop = (top * rowHeight) / scale;
+  if (top !== undefined) {
+    body.scrollTop = (top * rowHeight) / scale;
+    placed.set(body, body.scrollTop);
+  }
   const offset = Number(list.dataset.first) * rowHeight - (scale > 1 ? body.scrollTop * scale : 0);
   list.classList.toggle("scaled", scale > 1);
   one(".window", list).style.translate = `0 ${Math.round(offset)}px`;
 }
 
-/** @param {HTMLElement} body */
-function fetchMissingRows(body) {
+/**
+ * @param {HTMLElement} body
+ * @param {Event} event
+ */
+function fetchMissingRows(body, event) {
   const list = one(".list", body);
   if (!list) return;
   const first = Number(list.dataset.first);
@@ -75,7 +83,7 @@ function fetchMissingRows(body) {
   const top = (body.scrollTop * scaleOf(body)) / rowHeight;
   const bottom = top + body.clientHeight / rowHeight;
   if (first > Math.max(0, top - reserve) || end < Math.min(Number(list.dataset.count), bottom + reserve)) {
-    send({ do: "look" }, true);
+    send({ do: "scroll", pane: paneOf(event) }, true);
   }
 }
 
@@ -95,9 +103,11 @@ export function watchPanes() {
       const [, shift = "0"] = one(".window", list).style.translate.split(" ");
       place(body, Number(list.dataset.first) - parseFloat(shift) / rowHeight);
     }
-    body.addEventListener("scroll", () => {
+    body.addEventListener("scroll", (event) => {
+      if (body.scrollTop === placed.get(body)) return; // the server chose this position, and sent its rows
+      placed.delete(body);
       place(body);
-      fetchMissingRows(body);
+      fetchMissingRows(body, event);
     });
     sizes.observe(body);
   }

@@ -36,9 +36,18 @@ func windowStyle(w explore.Window) templ.SafeCSS {
 	return templ.SafeCSS(fmt.Sprintf("translate:0 %dpx", (w.First-w.Top)*rowHeight))
 }
 
-func heatStyle(r explore.Reading, indent int) templ.SafeCSS {
-	return templ.SafeCSS(fmt.Sprintf("--indent:%dpx;--share:%.3f;--heat:light-dark(%s,%s)",
-		indent, math.Abs(r.Share), picture.Light.Heat(r.Share), picture.Dark.Heat(r.Share)))
+// Rows are styled directly, since a change to a custom property makes the browser restyle everything below it.
+
+func indentStyle(indent int) templ.SafeCSS {
+	return templ.SafeCSS(fmt.Sprintf("margin-left:%dpx", indent))
+}
+
+func heatStyle(r explore.Reading) templ.SafeCSS {
+	return templ.SafeCSS("background:light-dark(" + picture.Light.Heat(r.Share) + "," + picture.Dark.Heat(r.Share) + ")")
+}
+
+func barStyle(r explore.Reading) templ.SafeCSS {
+	return templ.SafeCSS(fmt.Sprintf("width:%.0f%%", 100*math.Abs(r.Share)))
 }
 
 func partStyle(position int, part explore.Finding) templ.SafeCSS {

@@ -105,6 +105,8 @@ func (s *Session) adjust(a Action, reply *Reply) {
 	case "resume":
 		s.Open(a.Arg)
 		s.follow = [3]bool{}
+	case "scroll":
+		s.scrolling[a.Pane] = true
 	case "tab":
 		s.switchTab(a.Pane, a.Arg)
 	case "mode":

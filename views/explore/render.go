@@ -13,8 +13,9 @@ import (
 	"cubist/views/view"
 )
 
-// overscan is how many rows go to the browser on either side of those that it shows.
-const overscan = 24
+// Some rows go to the browser on either side of those that it shows: many while it scrolls, and otherwise few, since
+// each costs time at every click.
+const scrollingOverscan, restingOverscan = 24, 5
 
 // A Page is everything that the experiment page shows.
 type Page struct {
@@ -77,7 +78,7 @@ func (s *Session) Render() *Page {
 	for _, err := range s.faults {
 		page.Notices = append(page.Notices, Sentence(err))
 	}
-	s.faults, s.follow = nil, [3]bool{}
+	s.faults, s.follow, s.scrolling = nil, [3]bool{}, [3]bool{}
 	return page
 }
 
@@ -114,6 +115,10 @@ func (s *Session) renderPane(axis view.Axis) *Pane {
 func (s *Session) window(axis view.Axis, count int) Window {
 	viewport := &s.screen.Panes[axis]
 	viewport.Top = max(0, min(viewport.Top, count-viewport.Rows))
+	overscan := restingOverscan
+	if s.scrolling[axis] {
+		overscan = scrollingOverscan
+	}
 	return Window{count, max(0, viewport.Top-overscan), min(count, viewport.Top+viewport.Rows+overscan), viewport.Top}
 }
 

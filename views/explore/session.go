@@ -44,6 +44,7 @@ type Session struct {
 
 	cursor, anchor [3]cube.ID // the row that keys act on, and the one that a range of rows starts at
 	follow         [3]bool    // the next render scrolls to the cursor
+	scrolling      [3]bool    // the next render is for a scroll
 
 	trees  [3]*tree // of the view as it stands
 	memos  map[string]*memo

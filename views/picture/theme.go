@@ -18,8 +18,8 @@ type Theme struct {
 var (
 	Light = &Theme{
 		Background: "#ffffff", Text: "#1c2330", Faint: "#5d6778", Line: "#d9dee6", Accent: "#1f5fd6", Bar: "#9fb0c9",
-		ramp:     []uint32{0xf3eee0, 0xfbd98a, 0xf7a04e, 0xe35b3f, 0xad2455, 0x5c1259},
-		negative: []uint32{0xe6edf3, 0x8fc1e3, 0x2f7fbf, 0x143f7a},
+		ramp:     []uint32{0xece5d2, 0xfbd98a, 0xf7a04e, 0xe35b3f, 0xad2455, 0x5c1259},
+		negative: []uint32{0xdde6ef, 0x8fc1e3, 0x2f7fbf, 0x143f7a},
 		frames: map[string][]string{
 			"":       {"#fbd9a0", "#f9cd8b", "#fce2b4", "#f7c491"},
 			"mpi":    {"#b3d1f5", "#a3c6f2", "#c1daf7"},
@@ -29,7 +29,7 @@ var (
 	}
 	Dark = &Theme{
 		Background: "#161a22", Text: "#e3e8f0", Faint: "#98a2b3", Line: "#2e3542", Accent: "#7fb0ff", Bar: "#566682",
-		ramp:     []uint32{0x2a2c40, 0x5e2a70, 0xa83268, 0xe5594b, 0xfa9b3d, 0xfbe58a},
+		ramp:     []uint32{0x343750, 0x5e2a70, 0xa83268, 0xe5594b, 0xfa9b3d, 0xfbe58a},
 		negative: []uint32{0x232d3d, 0x275d94, 0x4b9ddb, 0xb5e0ff},
 		frames: map[string][]string{
 			"":       {"#7a4f1e", "#85541c", "#6f4a22", "#86492a"},
