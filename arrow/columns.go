@@ -93,6 +93,9 @@ func (j *columnJob) each(visit func(cells Cells, weight float64)) error {
 
 // combineFloats keeps what it subtracts apart until the end, when it can tell rounding error from a real difference.
 func (j *columnJob) combineFloats(op Op, dst []float64) error {
+	if op.Adds() {
+		clear(dst) // a fresh page that is read before it is written faults twice
+	}
 	subtracted, subtracts := j.spare.Floats(), false
 	err := j.each(func(cells Cells, weight float64) {
 		if weight < 0 && op.Adds() {

@@ -26,6 +26,25 @@ func Guard(read func() error) (err error) {
 	return read()
 }
 
+// Split cuts n elements in memory into stretches, runs work on each on all cores, and returns the results in order.
+// The stretches do not depend on the number of cores, so neither does a sum of the results.
+func Split[T any](n, stretch int, work func(from, to int) T) []T {
+	results := make([]T, (n+stretch-1)/stretch)
+	_ = Parallel(len(results), 0, func(job int, _ Cells) error { // only mapped files fail
+		results[job] = work(job*stretch, min(n, (job+1)*stretch))
+		return nil
+	})
+	return results
+}
+
+// Each is [Split] for work without a result.
+func Each(n, stretch int, work func(from, to int)) {
+	Split(n, stretch, func(from, to int) (none struct{}) {
+		work(from, to)
+		return none
+	})
+}
+
 // scratchBudget bounds the scratch memory of one [Parallel] call, in cells, however many cores there are.
 const scratchBudget = 8 << 20
 

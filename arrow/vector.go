@@ -92,9 +92,11 @@ func (v Vector) Add(other Vector, weight float64) Vector {
 			continue
 		}
 		lanes[i].Values = make([]float64, v.Len)
-		for j, value := range src {
-			lanes[i].Values[j] = lane.Op.Combine(lane.At(j), value, weight)
-		}
+		Each(len(src), jobCells, func(from, to int) {
+			for j, dst := from, lanes[i].Values; j < to; j++ {
+				dst[j] = lane.Op.Combine(lane.At(j), src[j], weight)
+			}
+		})
 	}
 	return Vector{v.Len, lanes}
 }

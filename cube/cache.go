@@ -6,12 +6,20 @@ import (
 	"math"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"cubist/arrow"
 )
 
 // CacheBudget is the memory that all experiments of a process together keep for the results of reductions.
 const CacheBudget = 48 << 20
+
+// leastEntries raises the budget where results are so large that it would hold fewer of them than this, up to
+// three times.
+const leastEntries = 14
+
+// slowResult is the time past which a viewer would notice that a result has to be worked out again.
+const slowResult = 25 * time.Millisecond
 
 // entryBytes is about what an entry costs apart from its values.
 const entryBytes = 400
@@ -34,6 +42,7 @@ type cacheEntry struct {
 	key    cacheKey
 	result func() (arrow.Vector, error) // computes once, however many viewers ask at the same time
 	bytes  int
+	slow   bool
 }
 
 var cache = struct {
@@ -41,6 +50,7 @@ var cache = struct {
 	entries map[cacheKey]*list.Element
 	recent  list.List // of *cacheEntry, the most recently used first
 	bytes   int
+	largest int // of all entries so far
 	owners  atomic.Uint64
 	seeds   [2]maphash.Seed
 }{entries: map[cacheKey]*list.Element{}, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
@@ -88,28 +98,31 @@ func (o *cacheOwner) get(
 	entry := element.Value.(*cacheEntry)
 	cache.Unlock()
 
+	start := time.Now()
 	vector, err := entry.result()
 
 	cache.Lock()
 	defer cache.Unlock()
 	if cache.entries[key] == element && entry.bytes == 0 {
-		entry.bytes = entryBytes + vector.Bytes()
-		cache.bytes += entry.bytes
+		entry.bytes, entry.slow = entryBytes+vector.Bytes(), time.Since(start) > slowResult
+		cache.bytes, cache.largest = cache.bytes+entry.bytes, max(cache.largest, entry.bytes)
 		if err != nil || entry.bytes > CacheBudget {
 			evict(element)
 		}
-		trim()
+		trim(false)
+		trim(true)
 	}
 	return vector, err
 }
 
-// trim evicts the least recently used entries. It spares small ones, such as totals, while they are a small part of
-// the budget, because they can stand for a pass over a whole metric.
-func trim() {
+// trim evicts the least recently used entries, of the quick ones or of all. It spares small ones, such as totals, while
+// they are a small part of the budget, because they can stand for a pass over a whole metric.
+func trim(slowToo bool) {
+	budget := max(CacheBudget, min(3*CacheBudget, leastEntries*cache.largest))
 	spare := len(cache.entries)*2*entryBytes < CacheBudget/8
-	for element := cache.recent.Back(); element != nil && cache.bytes > CacheBudget; {
-		previous := element.Prev()
-		if !spare || element.Value.(*cacheEntry).bytes > 2*entryBytes {
+	for element := cache.recent.Back(); element != cache.recent.Front() && cache.bytes > budget; {
+		previous, entry := element.Prev(), element.Value.(*cacheEntry)
+		if (slowToo || !entry.slow) && (!spare || entry.bytes > 2*entryBytes) {
 			evict(element)
 		}
 		element = previous

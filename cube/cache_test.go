@@ -45,11 +45,11 @@ func TestErrorsAreNotRemembered(t *testing.T) {
 }
 
 func TestLargeResultsMakeRoomAndSmallOnesStay(t *testing.T) {
-	small, large := &counting{}, &counting{result: make([]float64, CacheBudget/8/4)}
+	small, large := &counting{}, &counting{result: make([]float64, 3*CacheBudget/8/4)}
 	cachedSmall, cachedLarge := Cached(small), Cached(large)
 	_, _ = cachedSmall.ByCall(nil)
 	for _, selection := range []int32{0, 1, 2, 3, 4, 4, 3, 0} {
-		if _, _ = cachedLarge.ByCall(arrow.SetOf(selection)); cache.bytes > CacheBudget {
+		if _, _ = cachedLarge.ByCall(arrow.SetOf(selection)); cache.bytes > 3*CacheBudget {
 			t.Fatalf("the cache holds %d bytes", cache.bytes)
 		}
 	}

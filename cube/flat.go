@@ -13,8 +13,12 @@ func (g *Grouping) Of(byCall *Series) *Series { return byCall.Scatter(g.Items, g
 
 // Terms selects the calls that make up some items.
 func (g *Grouping) Terms(items arrow.Set) (terms []arrow.Term) {
+	wanted := make([]bool, g.Items)
+	for item := range items.Within(0, ID(g.Items)).All() {
+		wanted[item] = true
+	}
 	for _, link := range g.Links {
-		if items.Has(link.To) {
+		if wanted[link.To] {
 			terms = append(terms, arrow.Term{Index: link.From, Weight: float64(link.Weight)})
 		}
 	}

@@ -37,7 +37,7 @@ func (e *Experiment) ByLocation(s Selection) (*Series, error) {
 
 func (s Selection) ask(n int, question func(Values) (arrow.Vector, error)) (*Series, error) {
 	series := &Series{n: n}
-	for _, term := range net(s.Metrics) {
+	for _, term := range fuse(net(s.Metrics)) {
 		vector, err := question(term.Metric.Values)
 		if err != nil {
 			return nil, err
@@ -64,6 +64,20 @@ func net(terms []MetricTerm) []MetricTerm {
 		}
 	}
 	return slices.DeleteFunc(merged, func(t MetricTerm) bool { return t.Weight == 0 })
+}
+
+// A Fuser is [Values] that can answer for several selected metrics at once.
+type Fuser interface {
+	Fuse(selected []MetricTerm) []MetricTerm
+}
+
+func fuse(terms []MetricTerm) []MetricTerm {
+	for _, term := range terms {
+		if fuser, ok := term.Metric.Values.(Fuser); ok && len(terms) > 1 {
+			return fuser.Fuse(terms)
+		}
+	}
+	return terms
 }
 
 func (k *Kind) combinesWith(other *Kind) bool {

@@ -1,6 +1,7 @@
 package cube
 
 import (
+	"slices"
 	"strconv"
 
 	"cubist/arrow"
@@ -37,6 +38,8 @@ type System struct {
 	// Order lists the locations as the tree shows them. Those below node n start at First[n] and end at First[End[n]].
 	Order []ID
 	First []int32
+
+	inOrder bool // Order is 0, 1, 2, …, as it usually is
 }
 
 // Link completes a system from the parent of each of its Nodes, in depth-first order. It sorts locations into Order by
@@ -50,15 +53,15 @@ func (s *System) Link(parent []ID) {
 	for n := range parent {
 		s.First[n+1] += s.First[n]
 	}
-	if s.Order != nil {
-		return
+	if s.Order == nil {
+		s.Order = make([]ID, len(s.Locations))
+		filled := make([]int32, len(parent))
+		for id, location := range s.Locations {
+			s.Order[s.First[location.Group]+filled[location.Group]] = ID(id)
+			filled[location.Group]++
+		}
 	}
-	s.Order = make([]ID, len(s.Locations))
-	filled := make([]int32, len(parent))
-	for id, location := range s.Locations {
-		s.Order[s.First[location.Group]+filled[location.Group]] = ID(id)
-		filled[location.Group]++
-	}
+	s.inOrder = slices.IsSorted(s.Order)
 }
 
 // Everywhere selects all locations.
@@ -94,15 +97,22 @@ func (s *System) LocationName(id ID) string {
 // PerNode combines a vector over locations into one over the nodes of the tree.
 func (s *System) PerNode(byLocation arrow.Vector) arrow.Vector {
 	return byLocation.Map(len(s.Nodes), func(op arrow.Op, dst, src []float64) {
-		var own []float64
-		for n := s.Len() - 1; n >= 0; n-- {
-			if locations := s.Order[s.First[n]:s.First[n+1]]; len(locations) > 0 {
-				own = own[:0]
-				for _, id := range locations {
-					own = append(own, src[id])
+		const nodesPerJob = 4096
+		arrow.Each(len(dst), nodesPerJob, func(from, to int) {
+			var own []float64
+			for n := from; n < to; n++ {
+				if first, end := s.First[n], s.First[n+1]; s.inOrder {
+					dst[n] = op.Fold(src[first:end])
+				} else {
+					own = own[:0]
+					for _, id := range s.Order[first:end] {
+						own = append(own, src[id])
+					}
+					dst[n] = op.Fold(own)
 				}
-				dst[n] = op.Fold(own)
 			}
+		})
+		for n := s.Len() - 1; n >= 0; n-- {
 			if p := s.Parent[n]; p != None {
 				dst[p] = op.Combine(dst[p], dst[n], 1)
 			}

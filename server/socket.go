@@ -44,6 +44,7 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request, shown *library.R
 
 	c := conversation{server: s, report: shown}
 	defer c.close()
+	_ = c.inBackground((*explore.Profile).Prefetch) // the first answer reports a fault
 	for c.exchange(ctx, conn) == nil {
 	}
 }

@@ -76,13 +76,17 @@ func (s *Server) Prepare() error {
 		return nil
 	}
 	v := &visit{server: s, report: experiments[0].Reports[0]}
-	lease, err := s.library.Borrow(v.report)
-	if err != nil {
-		return err
+	return v.inBackground(func(p *explore.Profile) { explore.NewSession(p, v, "").Render() })
+}
+
+// inBackground opens the report, and keeps it open for some work that the visit does not wait for.
+func (v *visit) inBackground(work func(*explore.Profile)) error {
+	lease, err := v.server.library.Borrow(v.report)
+	if err == nil {
+		go func() {
+			defer lease.Release()
+			work(lease.Profile)
+		}()
 	}
-	go func() {
-		defer lease.Release()
-		explore.NewSession(lease.Profile, v, "").Render()
-	}()
-	return nil
+	return err
 }

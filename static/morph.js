@@ -16,7 +16,7 @@ export function swap(html, typing) {
 
 /**
  * @param {Node} present
- * @param {Node} wanted of the same name and id
+ * @param {Node} wanted of the same name
  * @param {boolean} typing
  */
 function morph(present, wanted, typing) {
@@ -56,31 +56,33 @@ function copyAttributes(present, wanted) {
 }
 
 /**
- * Children keep their order in every list that the server draws, or else are drawn anew.
+ * A child stays if its id does. One whose id is gone is reused for a new one, which costs far less than making that.
  * @param {Element} present
  * @param {Element} wanted
  * @param {boolean} typing
  */
 function morphChildren(present, wanted, typing) {
-  const children = [...wanted.childNodes];
-  const ids = new Set(children.map(idOf));
-  for (const child of [...present.children]) {
-    if (child.id && !ids.has(child.id)) child.remove();
-  }
+  const children = [];
+  for (let child = wanted.firstChild; child; child = child.nextSibling) children.push(child);
+  const keyed = present.firstElementChild?.id ? children : [];
+  const [had, wants] = [new Set(keyed.length ? [...present.children].map(idOf) : []), new Set(keyed.map(idOf))];
   let next = present.firstChild;
+  const drop = () => {
+    const surplus = /** @type {ChildNode} */ (next);
+    next = surplus.nextSibling;
+    surplus.remove();
+  };
   for (const child of children) {
-    if (next && next.nodeName === child.nodeName && idOf(next) === idOf(child)) {
+    const id = idOf(child);
+    while (next && had.has(id) && !wants.has(idOf(next))) drop();
+    if (next?.nodeName === child.nodeName && (idOf(next) === id || !wants.has(idOf(next)))) {
       morph(next, child, typing);
       next = next.nextSibling;
     } else {
       present.insertBefore(child, next);
     }
   }
-  while (next) {
-    const surplus = next;
-    next = next.nextSibling;
-    surplus.remove();
-  }
+  while (next) drop();
 }
 
 /**

@@ -47,7 +47,7 @@ func heatStyle(r explore.Reading) templ.SafeCSS {
 }
 
 func barStyle(r explore.Reading) templ.SafeCSS {
-	return templ.SafeCSS(fmt.Sprintf("width:%.0f%%", 100*math.Abs(r.Share)))
+	return templ.SafeCSS(fmt.Sprintf("border-left-width:%.2fem", math.Abs(r.Share)))
 }
 
 func partStyle(position int, part explore.Finding) templ.SafeCSS {

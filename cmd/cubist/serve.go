@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 	"time"
 
@@ -46,6 +47,8 @@ func serveCommand() *cobra.Command {
 }
 
 func (o serveOptions) serve(ctx context.Context, paths []string) error {
+	// The heap is mostly arrays of numbers, which cost a collection next to nothing, and login nodes are shared.
+	debug.SetGCPercent(40)
 	handler, err := o.newServer(paths)
 	if err != nil {
 		return load.Plain(err)

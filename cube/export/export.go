@@ -10,10 +10,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"cubist/cube"
 	"cubist/cube/cubex"
+	"cubist/cube/remap"
 )
 
 // A Format is a kind of file that can be written.
@@ -78,7 +80,19 @@ func writeProfile(j *job) error {
 	if j.named {
 		return errors.New("a .cubex file takes all metrics; only the other formats can take some")
 	}
-	return cubex.Write(j.out, j.e)
+	e, err := j.e, error(nil)
+	if slices.ContainsFunc(e.Metrics.List, isComputed) {
+		if e, err = remap.Storable(e, false); err != nil {
+			return err
+		}
+	}
+	return cubex.Write(j.out, e)
+}
+
+// isComputed reports whether a metric has neither tables nor a formula, as some remapped ones do.
+func isComputed(m *cube.Metric) bool {
+	_, stored := m.Values.(*cube.Stored)
+	return !stored && !m.Type.Derived()
 }
 
 // A sink is a writer that fails once its context has ended.

@@ -188,21 +188,12 @@ func (f *Form) Cells() cells.Reader {
 
 // Fuse joins the linear metrics of a selection into one. What cancels then cancels exactly, so a parent that its
 // children use up is 0 and not rounding error, and each source is read once.
-func Fuse(selected []cube.MetricTerm) []cube.MetricTerm {
-	var model *Form
-	for _, term := range selected {
-		if form, ok := term.Metric.Values.(*Form); ok {
-			model = form
-		}
-	}
-	if model == nil || len(selected) < 2 {
-		return selected
-	}
+func (f *Form) Fuse(selected []cube.MetricTerm) []cube.MetricTerm {
 	var terms []Term
 	fused := []cube.MetricTerm{{Weight: 1}}
 	for _, term := range selected {
 		parts, ok := TermsOf(term.Metric)
-		if !ok || term.Metric.Kind != model.kind {
+		if !ok || term.Metric.Kind != f.kind {
 			fused = append(fused, term)
 			continue
 		}
@@ -213,6 +204,6 @@ func Fuse(selected []cube.MetricTerm) []cube.MetricTerm {
 			terms = append(terms, Term{part.Values, part.Kind, part.Weights.times(term.Weight)})
 		}
 	}
-	fused[0].Metric.Values = model.with(terms)
+	fused[0].Metric.Values = f.with(terms)
 	return fused
 }

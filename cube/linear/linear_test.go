@@ -61,13 +61,12 @@ func TestLargeCountsStayExact(t *testing.T) {
 func TestFusedChildrenUseUpTheirParentExactly(t *testing.T) {
 	e := cubetest.New("main(f)", 1, 1)
 	time := cubetest.AddMetric(e, "", "time", 1e6+0.1, 1e-3)
-	fused := linear.Fuse([]cube.MetricTerm{
+	total, err := e.Select([]cube.MetricTerm{
 		{Metric: time, Weight: 1},
 		{Metric: weighted(e, time, linear.ByRegion(e), only(e, "main")), Weight: -1},
 		{Metric: weighted(e, time, linear.ByCall(&e.Calls), only(e, "f")), Weight: -1},
-	})
-	total, err := e.Select(fused).Total()
-	if err != nil || len(fused) != 1 || total.At(0) != 0 {
-		t.Errorf("%d terms give %v, %v", len(fused), total.Numbers(), err)
+	}).Total()
+	if err != nil || total.At(0) != 0 {
+		t.Errorf("got %v, %v", total.Numbers(), err)
 	}
 }

@@ -5,7 +5,12 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"cubist/arrow"
 )
+
+// stretch is how many values a core takes at a time. They stay in its cache for several passes.
+const stretch = 1 << 15
 
 // A Summary holds the figures that one pass gives.
 type Summary struct {
@@ -16,23 +21,35 @@ type Summary struct {
 }
 
 // Defined reports whether a value is a finite number.
-func Defined(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+func Defined(v float64) bool { return v*0 == 0 }
 
 // Summarize returns the summary of some values. Its figures mean nothing when its count is 0.
 func Summarize(values []float64) Summary {
 	s, sum := Summary{Min: math.Inf(1), Max: math.Inf(-1)}, 0.0
-	for i, v := range values {
-		if !Defined(v) {
-			continue
+	type block struct {
+		count          int
+		sum, low, high float64
+	}
+	blocks := arrow.Split(len(values), stretch, func(from, to int) block {
+		defined := values[from:to]
+		part := arrow.Sum.Fold(defined)
+		if !Defined(part) {
+			defined = slices.DeleteFunc(slices.Clone(defined), func(v float64) bool { return !Defined(v) })
+			part = arrow.Sum.Fold(defined)
 		}
-		s.Count++
-		sum += v
-		if v < s.Min {
-			s.Min, s.Lowest = v, i
+		return block{len(defined), part, arrow.Min.Fold(defined), arrow.Max.Fold(defined)}
+	})
+	for i, b := range blocks {
+		if s.Count, sum = s.Count+b.count, sum+b.sum; b.count > 0 && b.low < s.Min {
+			s.Min, s.Lowest = b.low, i*stretch
 		}
-		if v > s.Max {
-			s.Max, s.Highest = v, i
+		if b.count > 0 && b.high > s.Max {
+			s.Max, s.Highest = b.high, i*stretch
 		}
+	}
+	if s.Count > 0 {
+		s.Lowest += slices.Index(values[s.Lowest:], s.Min)
+		s.Highest += slices.Index(values[s.Highest:], s.Max)
 	}
 	s.Mean = sum / float64(s.Count)
 	return s
@@ -63,9 +80,17 @@ func (b Bins) Edge(bin int) float64 { return b.Low + (b.High-b.Low)*float64(bin)
 // Count returns how many values fall into each bin.
 func (b Bins) Count(values []float64) []int {
 	counts := make([]int, b.N)
-	for _, v := range values {
-		if Defined(v) {
-			counts[b.Of(v)]++
+	for _, part := range arrow.Split(len(values), 4*stretch, func(from, to int) []int {
+		counts := make([]int, b.N)
+		for _, v := range values[from:to] {
+			if Defined(v) {
+				counts[b.Of(v)]++
+			}
+		}
+		return counts
+	}) {
+		for bin, count := range part {
+			counts[bin] += count
 		}
 	}
 	return counts
@@ -88,23 +113,29 @@ func ranked(values []float64, s Summary, ranks []int) []float64 {
 		}
 		return found
 	}
-	members, inner, before := make([][]float64, binCount), make([][]int, binCount), 0
+	inner, before := make([][]int, binCount), 0
 	for bin, count := range bins.Count(values) {
 		for ; len(ranks) > 0 && ranks[0] < before+count; ranks = ranks[1:] {
 			inner[bin] = append(inner[bin], ranks[0]-before)
 		}
-		if before += count; inner[bin] != nil {
-			members[bin] = make([]float64, 0, count)
-		}
+		before += count
 	}
-	for _, v := range values {
-		if bin := bins.Of(v); members[bin] != nil && Defined(v) {
-			members[bin] = append(members[bin], v)
+	parts := arrow.Split(len(values), 4*stretch, func(from, to int) [][]float64 {
+		members := make([][]float64, binCount)
+		for _, v := range values[from:to] {
+			if bin := bins.Of(v); inner[bin] != nil && Defined(v) {
+				members[bin] = append(members[bin], v)
+			}
 		}
-	}
+		return members
+	})
 	for bin, ranks := range inner {
 		if ranks != nil {
-			found = append(found, ranked(members[bin], Summarize(members[bin]), ranks)...)
+			var members []float64
+			for _, part := range parts {
+				members = append(members, part[bin]...)
+			}
+			found = append(found, ranked(members, Summarize(members), ranks)...)
 		}
 	}
 	return found

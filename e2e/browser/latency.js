@@ -3,6 +3,7 @@
 
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { Viewer, launch, serve } from "./harness.js";
 
@@ -10,6 +11,9 @@ const { values: options, positionals: profiles } = parseArgs({
   options: { stored: { type: "boolean" }, verbose: { type: "boolean" } },
   allowPositionals: true,
 });
+
+// Inputs come this many milliseconds apart, and the benchmark's own work stays out of that time.
+const pace = 120;
 
 /** Runs in the page. It notes the time from each input to the end of the frame that draws the server's answer. */
 function stopwatch() {
@@ -54,6 +58,7 @@ class Tour {
 
   async time(what, act, kind = "usual") {
     await act();
+    await setTimeout(pace);
     await this.viewer.settled();
     const taken = await this.viewer.page.evaluate(() => window.latencies.splice(0));
     this.times[kind].push(...taken);
@@ -73,20 +78,27 @@ class Tour {
       );
       this.seed = (this.seed * 48271) % 2147483647;
       const y = frame.y + 14 + (this.seed % Math.max(1, Math.min(frame.height, content.height) - 20));
+      await this.viewer.page.mouse.move(frame.x + frame.width / 2, y);
+      await setTimeout(pace);
       await this.time(`${axis} click`, () => this.viewer.page.mouse.click(frame.x + frame.width / 2, y));
     }
   }
 
+  /** Selects each metric in turn, and then expands it. */
   async metrics(kind) {
-    await this.keys("metric", "Home");
-    const count = (await this.viewer.rows("metric")).length;
-    for (let i = 1; i < count; i++) await this.time("metric", () => this.viewer.page.keyboard.press("ArrowDown"), kind);
+    const press = (key) => this.time(`metric ${key}`, () => this.viewer.page.keyboard.press(key), kind);
+    await this.keys("metric", "c", "Home");
+    for (;;) {
+      const rows = await this.viewer.rows("metric");
+      if (await this.viewer.page.locator("#metric-body [data-cursor][aria-expanded=false]").count()) {
+        await press("ArrowRight");
+      } else if (rows.at(-1).selected) return;
+      await press("ArrowDown");
+    }
   }
 
   async run() {
     const down = (count) => Array(count).fill("ArrowDown");
-    await this.viewer.page.locator("#metric-body").focus();
-    await this.time("metric e", () => this.viewer.page.keyboard.press("e"), "first");
     await this.metrics("first");
     await this.metrics("usual");
     await this.keys("metric", "c", "Home");

@@ -97,7 +97,7 @@ func (s *Session) orderInputs(axis view.Axis) []any {
 // rows returns all the rows of a pane, on screen or not.
 func (s *Session) rows(axis view.Axis) []placed {
 	t := s.tree(axis)
-	return s.remember("rows of "+axis.String(), func() []placed {
+	return s.remember("rows of "+axis.String()+" "+s.view.Panes[axis].Tab, func() []placed {
 		return s.sorter(axis).flatten(func(id cube.ID) bool { return t.state.IsOpen(id, t.Depth[id]) })
 	}, t.Tree, s.orderInputs(axis), t.state.Level, t.state.Opened, t.state.Closed)
 }

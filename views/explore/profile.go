@@ -19,6 +19,7 @@ type Profile struct {
 	shortNames []atomic.Pointer[string] // by region
 	stored     *subject
 	remapped   func() (*subject, error)
+	prefetched atomic.Bool
 }
 
 // NewProfile prepares an experiment for viewing.
@@ -42,6 +43,20 @@ func NewProfile(e *cube.Experiment) *Profile {
 
 // Stored returns the experiment as it was read.
 func (p *Profile) Stored() *cube.Experiment { return p.stored.Experiment }
+
+// Prefetch works out the totals of the metrics that are not yet on screen, so that expanding one does not have to wait.
+// Only its first call does anything.
+func (p *Profile) Prefetch() {
+	if p.prefetched.Swap(true) {
+		return
+	}
+	s, _ := p.remapped() // the page reports what fails
+	for _, id := range s.Metrics.Visible() {
+		if !s.zero[id]() {
+			_, _ = s.Select(s.Metrics.Whole(id)).Total()
+		}
+	}
+}
 
 func (p *Profile) regionName(region cube.ID) string {
 	if name := p.shortNames[region].Load(); name != nil {

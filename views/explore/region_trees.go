@@ -92,7 +92,7 @@ func (s *Session) flatTree() *tree {
 func (s *Session) callersTree() *tree { return s.regionTree(s.callerItems(), &s.view.Callers) }
 
 func (s *Session) regionTree(items *regionItems, state *view.Outline) *tree {
-	byItem := s.regrouped("values of regions", s.spread(view.Calls, s.e.ByCall), items, items.Of)
+	byItem := s.regrouped("values by "+items.heading, s.spread(view.Calls, s.e.ByCall), items, items.Of)
 	part := func(id cube.ID, expanded bool) cube.ID {
 		if expanded {
 			return items.own[id]

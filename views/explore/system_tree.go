@@ -3,6 +3,7 @@ package explore
 import (
 	"cmp"
 	"errors"
+	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -93,11 +94,14 @@ func (items *systemItems) name(id cube.ID) string {
 
 func (s *Session) byLocation() func() *cube.Series { return s.spread(view.System, s.e.ByLocation) }
 
-func (s *Session) systemTree() *tree {
-	items, system, byLocation := s.profile.system(), &s.e.System, s.byLocation()
-	byNode := s.regrouped("values of nodes", byLocation, nil, func(series *cube.Series) *cube.Series {
-		return series.Map(len(system.Nodes), system.PerNode)
+func (s *Session) byNode() func() *cube.Series {
+	return s.regrouped("values of nodes", s.byLocation(), nil, func(series *cube.Series) *cube.Series {
+		return series.Map(len(s.e.System.Nodes), s.e.System.PerNode)
 	})
+}
+
+func (s *Session) systemTree() *tree {
+	items, system, byLocation, byNode := s.profile.system(), &s.e.System, s.byLocation(), s.byNode()
 	t := &tree{Tree: &items.Tree, state: &s.view.System, name: items.name, unit: s.unit}
 	t.roots = slices.Collect(items.Children(cube.None))
 	t.inputs = func() []any { return []any{byLocation()} }
@@ -145,32 +149,39 @@ func (s *Session) systemTree() *tree {
 	return t
 }
 
-// peers summarizes the collapsed values of all system items at the depth of one.
-func (s *Session) peers(id cube.ID) stats.Summary {
-	t := s.tree(view.System)
-	depth := t.Depth[id]
-	return s.remember("peers at "+strconv.Itoa(int(depth)), func() stats.Summary {
-		var summary stats.Summary
-		batch := make([]float64, 0, 1024)
-		flush := func() {
-			if part := stats.Summarize(batch); summary.Count == 0 {
-				summary = part
-			} else {
-				summary.Min, summary.Max = min(summary.Min, part.Min), max(summary.Max, part.Max)
-			}
-			batch = batch[:0]
+// extremes are the least and the largest of some values.
+type extremes struct{ Min, Max float64 }
+
+func (e *extremes) take(v float64) {
+	if v < e.Min && stats.Defined(v) {
+		e.Min = v
+	}
+	if v > e.Max && stats.Defined(v) {
+		e.Max = v
+	}
+}
+
+// peers returns the extremes of the collapsed values of all system items at the depth of one.
+func (s *Session) peers(id cube.ID) extremes {
+	items, system, byLocation := s.profile.system(), &s.e.System, s.byLocation()()
+	depth := items.Depth[id]
+	return s.remember("peers at "+strconv.Itoa(int(depth)), func() extremes {
+		found := extremes{math.Inf(1), math.Inf(-1)}
+		if byLocation == nil {
+			return found
 		}
-		for peer := cube.ID(0); peer < t.Len(); peer++ {
-			if t.Depth[peer] == depth {
-				if batch = append(batch, t.value(peer, false).number()); len(batch) == cap(batch) {
-					flush()
+		values, byNode, withLocations := byLocation.Numbers(), s.byNode()().Numbers(), items.Len() > system.Len()
+		for node, nodeDepth := range system.Depth {
+			if nodeDepth == depth {
+				found.take(byNode[node])
+			} else if withLocations && nodeDepth+1 == depth {
+				for _, location := range system.Order[system.First[node]:system.First[node+1]] {
+					found.take(values[location])
 				}
-				peer = t.End[peer] - 1
 			}
 		}
-		flush()
-		return summary
-	}, t.inputs()...)
+		return found
+	}, byLocation)
 }
 
 // picked returns the locations that were selected in a picture.

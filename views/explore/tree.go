@@ -7,6 +7,7 @@ import (
 
 	"cubist/arrow"
 	"cubist/cube"
+	"cubist/cube/stats"
 	"cubist/views/view"
 )
 
@@ -54,13 +55,9 @@ func magnitude(v float64) float64 {
 	return 0
 }
 
-func largestOf(values []float64) (largest float64) {
-	for _, v := range values {
-		if v = magnitude(v); v > largest {
-			largest = v
-		}
-	}
-	return largest
+func largestOf(values []float64) float64 {
+	extremes := stats.Summarize(values)
+	return max(magnitude(extremes.Min), magnitude(extremes.Max))
 }
 
 // tree returns the items of a pane.

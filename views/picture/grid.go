@@ -40,6 +40,8 @@ type Grid struct {
 	RowLabel      func(row int) string // may be nil
 	Detail        func(entry int) string
 	Caption       string
+
+	run int // if it is not 0, each cell holds that many consecutive entries
 }
 
 // gutter returns the room that row labels need.
@@ -81,8 +83,12 @@ func (g *Grid) Draw(canvas Canvas, places Places) *Picture {
 		b = b.ordered()
 		x0, x1 := touched(b.X0-left, b.X1-left, w, g.Columns)
 		y0, y1 := touched(b.Y0-top, b.Y1-top, h, g.Rows)
-		for entry, cell := range g.Cell {
-			if c := int(cell); c >= y0*g.Columns && c < (y1+1)*g.Columns && c%g.Columns >= x0 && c%g.Columns <= x1 {
+		from, to := 0, len(g.Cell)
+		if g.run > 0 {
+			from, to = y0*g.Columns*g.run, min(to, (y1+1)*g.Columns*g.run)
+		}
+		for entry := from; entry < to; entry++ {
+			if c := int(g.Cell[entry]); c >= y0*g.Columns && c < (y1+1)*g.Columns && c%g.Columns >= x0 && c%g.Columns <= x1 {
 				found = append(found, entry)
 			}
 		}
@@ -129,11 +135,19 @@ func (g *Grid) Draw(canvas Canvas, places Places) *Picture {
 func (g *Grid) reduce(places Places) (largest []int32, chosen []bool) {
 	largest = slices.Repeat([]int32{-1}, g.Columns*g.Rows)
 	peaks := make([]float64, len(largest))
-	for entry, cell := range g.Cell {
-		if v := math.Abs(places.Values[g.Locations[entry]]); largest[cell] < 0 || v > peaks[cell] || math.IsNaN(peaks[cell]) {
-			largest[cell], peaks[cell] = int32(entry), v
-		}
+	// Cores must not share a cell, so only a grid with a regular run of entries in each is split.
+	stretch := max(1, len(g.Cell))
+	if g.run > 0 {
+		stretch = g.run << 12
 	}
+	arrow.Each(len(g.Cell), stretch, func(from, to int) {
+		values, locations := places.Values, g.Locations[from:to]
+		for i, cell := range g.Cell[from:to] {
+			if v := math.Abs(values[locations[i]]); v > peaks[cell] || largest[cell] < 0 || math.IsNaN(peaks[cell]) {
+				largest[cell], peaks[cell] = int32(from+i), v
+			}
+		}
+	})
 	if places.Selected == nil {
 		return largest, nil
 	}
@@ -142,8 +156,10 @@ func (g *Grid) reduce(places Places) (largest []int32, chosen []bool) {
 		selected[location] = true
 	}
 	chosen = make([]bool, len(largest))
-	for entry, cell := range g.Cell {
-		chosen[cell] = chosen[cell] || selected[g.Locations[entry]]
+	for entry, location := range g.Locations {
+		if selected[location] {
+			chosen[g.Cell[entry]] = true
+		}
 	}
 	return largest, chosen
 }

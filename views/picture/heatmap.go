@@ -35,7 +35,7 @@ func HeatMap(system *cube.System, stretch arrow.Range, canvas Canvas) *Grid {
 	}
 	columns = min(columns, cells)
 
-	g := &Grid{Columns: columns, Rows: (cells + columns - 1) / columns, Locations: locations}
+	g := &Grid{Columns: columns, Rows: (cells + columns - 1) / columns, Locations: locations, run: perCell}
 	g.Cell = make([]int32, len(locations))
 	for i := range g.Cell {
 		g.Cell[i] = int32(i / perCell)
