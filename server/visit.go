@@ -2,6 +2,7 @@ package server
 
 import (
 	"strings"
+	"time"
 
 	"cubist/server/library"
 	"cubist/views/explore"
@@ -76,7 +77,10 @@ func (s *Server) Prepare() error {
 		return nil
 	}
 	v := &visit{server: s, report: experiments[0].Reports[0]}
-	return v.inBackground(func(p *explore.Profile) { explore.NewSession(p, v, "").Render() })
+	return v.inBackground(func(p *explore.Profile) {
+		time.Sleep(300 * time.Millisecond) // a script asks at once, and maybe for another view
+		explore.NewSession(p, v, "").Render()
+	})
 }
 
 // inBackground opens the report, and keeps it open for some work that the visit does not wait for.

@@ -3,6 +3,7 @@ package explore
 import (
 	"fmt"
 	"slices"
+	"sync"
 
 	"cubist/arrow"
 	"cubist/cube"
@@ -47,6 +48,17 @@ func newOverview(p *Profile, s *subject) *overview {
 	main := visible[max(0, slices.Index(visible, metrics.Find("time")))]
 	v.Metrics.Selected = arrow.SetOf(main)
 	v.Metrics.SetOpen(&metrics.Tree, ancestors(&metrics.Tree, v.Metrics.Selected), true)
+
+	// The first page has each root's total. A reduction has steps that use one core, and another can fill those.
+	var totals sync.WaitGroup
+	defer totals.Wait()
+	totals.Go(func() {
+		for id := range metrics.Children(cube.None) {
+			if id != metrics.Root(main) && !metrics.Hidden(id) && !s.zero[id]() {
+				_, _ = s.Select(metrics.Whole(id)).Total()
+			}
+		}
+	})
 
 	// A query that fails here fails again in the panes, which report it.
 	selection := s.Select(metrics.Whole(main))
