@@ -9,7 +9,7 @@ CUBIST_CORPUS ?= ../shared/corpus
 override CUBIST_CORPUS := $(if $(filter /%,$(firstword $(CUBIST_CORPUS))),,$(CURDIR)/)$(CUBIST_CORPUS)
 export CUBIST_CORPUS
 
-.PHONY: build generate bench test test-go test-browser chromium \
+.PHONY: build generate bench test test-go test-browser chromium mpi \
 	lint lint-go lint-scripts lint-generated lint-cross format
 
 build:
@@ -23,11 +23,14 @@ bench:
 
 test: $(NODE_MODULES) chromium test-go test-browser
 
-test-go:
+test-go: mpi
 	go test -race ./...
 
-test-browser: $(NODE_MODULES) chromium
+test-browser: $(NODE_MODULES) chromium mpi
 	node --test --test-concurrency=1 'e2e/**/*.test.js'
+
+mpi:
+	@.ci/install-mpi
 
 chromium:
 	@.ci/install-chromium

@@ -11,6 +11,7 @@ type Experiment struct {
 	Calls      Calls
 	System     System
 	Topologies []Topology
+	Traffic    []Flow // by sender and then by receiver; nil if it was not measured
 
 	Format  string   // what it was read from, such as "CUBE 4.4"
 	Attrs   Attrs    // run metadata
@@ -28,6 +29,12 @@ func (e *Experiment) Close() error {
 		return nil
 	}
 	return e.Storage.Close()
+}
+
+// A Flow is the point-to-point messages that one MPI rank has sent to another.
+type Flow struct {
+	From, To        int32
+	Messages, Bytes int64
 }
 
 // An Attr is a named piece of text.

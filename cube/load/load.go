@@ -14,6 +14,7 @@ import (
 	"cubist/cube/cubepl"
 	"cubist/cube/cubex"
 	"cubist/cube/internal/packed"
+	"cubist/cube/pieces"
 	"cubist/cube/tau"
 )
 
@@ -32,7 +33,7 @@ var imported = []string{
 	"trace.cube", "epitome.cube",
 }
 
-// wholeDirectory is the report of a directory whose files make up one TAU profile.
+// wholeDirectory is the report of a directory whose files make up one profile: TAU's, or the pieces of a run.
 const wholeDirectory = "."
 
 // IsProfile reports whether a file's name is that of a whole profile. TAU's file for one thread is not.
@@ -56,7 +57,7 @@ func (p Preference) Reports(entries []fs.DirEntry) (names []string) {
 		return len(p)
 	}
 	if !slices.ContainsFunc(names, func(name string) bool { return rank(name) < rank(wholeDirectory) }) &&
-		tau.IsRun(entries) {
+		(tau.IsRun(entries) || slices.ContainsFunc(entries, isPieces)) {
 		names = append(names, wholeDirectory)
 	}
 	slices.SortStableFunc(names, func(a, b string) int { return rank(a) - rank(b) })
@@ -100,7 +101,9 @@ func Open(path string) (*cube.Experiment, error) {
 		return nil, err
 	}
 	open := cubex.Open
-	if isTAU(path) {
+	if HasPieces(path) {
+		open = pieces.Open
+	} else if isTAU(path) {
 		open = tau.Open
 	}
 	e, err := open(path)
@@ -109,6 +112,14 @@ func Open(path string) (*cube.Experiment, error) {
 	}
 	cubepl.Bind(e)
 	return e, nil
+}
+
+func isPieces(entry fs.DirEntry) bool { return entry.IsDir() && entry.Name() == pieces.Folder }
+
+// HasPieces reports whether a path is the directory of a measurement by cubist, which may still be running.
+func HasPieces(path string) bool {
+	info, err := os.Stat(filepath.Join(path, pieces.Folder))
+	return err == nil && info.IsDir()
 }
 
 // isTAU tells the format of a resolved path from its content.
@@ -131,7 +142,11 @@ func Size(path string) (bytes int64, err error) {
 	if !info.IsDir() {
 		return info.Size(), nil
 	}
-	files, err := tau.Files(path)
+	list := tau.Files
+	if HasPieces(path) {
+		list = pieces.Paths
+	}
+	files, err := list(path)
 	for _, file := range files {
 		if info, err := os.Stat(file); err == nil {
 			bytes += info.Size()

@@ -1,0 +1,38 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"cubist/measure/collect"
+	"cubist/measure/launch"
+)
+
+func init() { commands = append(commands, runCommand, collectCommand) }
+
+func runCommand() *cobra.Command {
+	var o launch.Options
+	cmd := &cobra.Command{
+		Use:     "run [flags] -- PROGRAM [ARG…]",
+		Short:   "Measure a program",
+		Example: "  cubist run -- mpirun -n 4 ./app\n  srun cubist run -o run1 -- ./app",
+		Args:    cobra.MinimumNArgs(1),
+		RunE:    work(func(cmd *cobra.Command, args []string) error { return launch.Run(cmd.Context(), args, o) }),
+	}
+	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().StringVarP(&o.Dir, "output", "o", "", "write to this `DIR` (default: cubist-PROGRAM)")
+	cmd.Flags().BoolVar(&o.Exact, "exact", false, "time every visit, even of tiny functions")
+	cmd.Flags().StringVar(&o.Filter, "filter", "", "leave out the functions that this Score-P filter `FILE` excludes")
+	cmd.Flags().StringVar(&o.Only, "only", "", "record only inside the user `REGION` of this name")
+	cmd.Flags().StringVar(&o.Window, "window", "", "record only in this `SPAN` after the start, as in 10s-1m")
+	cmd.Flags().StringVar(&o.PAPI, "papi", "", "read these PAPI `EVENTS`, between commas")
+	cmd.Flags().BoolVar(&o.Sample, "sample", false, "sample where the computation goes, down to source lines")
+	cmd.Flags().StringVar(&o.Server, "server", "", "stream to the server at this `URL`; CUBIST_TOKEN has its token")
+	return cmd
+}
+
+// collectCommand is how the probe starts its collector.
+func collectCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "collect", Hidden: true, RunE: work(func(*cobra.Command, []string) error { return collect.Run() }),
+	}
+}

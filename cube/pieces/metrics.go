@@ -1,0 +1,62 @@
+package pieces
+
+import "cubist/cube"
+
+// A Metric is something that a piece has values of.
+type Metric struct {
+	Name        string `json:"name"`
+	Title       string `json:"title,omitzero"`
+	Unit        string `json:"unit"`
+	Description string `json:"description,omitzero"`
+	Kind        Kind   `json:"kind"`
+}
+
+// A Kind says how values combine.
+type Kind string
+
+// The kinds. For the last two, zero stands for no value.
+const (
+	Count    Kind = "count"
+	Duration Kind = "duration"
+	Least    Kind = "least"
+	Largest  Kind = "largest"
+)
+
+// The metrics that every measured piece starts with, under Score-P's names.
+const (
+	Visits int32 = iota
+	Time
+	MinTime
+	MaxTime
+)
+
+// Basic holds the metrics that every measured piece starts with.
+var Basic = []Metric{
+	Visits:  {"visits", "Visits", "occ", "Number of visits", Count},
+	Time:    {"time", "Time", "sec", "Time on all threads", Duration},
+	MinTime: {"min_time", "Minimum Inclusive Time", "sec", "The shortest visit", Least},
+	MaxTime: {"max_time", "Maximum Inclusive Time", "sec", "The longest visit", Largest},
+}
+
+// Combine joins two values of a kind.
+func (k Kind) Combine(a, b float64) float64 {
+	switch {
+	case k != Least && k != Largest, a == 0, b == 0:
+		return a + b
+	case k == Least:
+		return min(a, b)
+	}
+	return max(a, b)
+}
+
+func (k Kind) inCube() (*cube.Kind, cube.MetricType) {
+	switch k {
+	case Count:
+		return cube.Int, cube.Exclusive
+	case Least:
+		return cube.Minimum, cube.Exclusive
+	case Largest:
+		return cube.Maximum, cube.Exclusive
+	}
+	return cube.Float, cube.Inclusive
+}

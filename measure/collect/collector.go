@@ -1,0 +1,190 @@
+//go:build linux && amd64 && cgo
+
+package collect
+
+import (
+	"fmt"
+	"net"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+	"syscall"
+	"time"
+
+	"cubist/cube/pieces"
+	"cubist/measure/result"
+	"cubist/measure/settings"
+)
+
+const (
+	// checkEvery bounds how late the time of a crash is known.
+	checkEvery = 50 * time.Millisecond
+	// saveEvery is how often values are read and written, which bounds what a kill of the whole job loses.
+	saveEvery = 250 * time.Millisecond
+	// listener is the descriptor that the probe passes.
+	listener = door(3)
+)
+
+type collector struct {
+	settings.Settings
+	catalogue *catalogue
+	piece     pieces.Piece
+	file      pieces.File
+	stream    stream
+	failed    bool // a write has failed, and the user has been told
+
+	mutex     sync.Mutex // keeps the pulse from a segment that is being added or unmapped
+	processes []*process
+	waiting   []*os.File
+	pulsing   bool
+}
+
+// Run is the life of a collector: it returns when the last of its processes has ended and all is saved.
+func Run() error {
+	s, err := settings.Inherited()
+	if err != nil {
+		return err
+	}
+	// A batch system signals everything in a job some time before it kills. The processes' end is what counts.
+	signal.Ignore(syscall.SIGTERM, syscall.SIGINT, syscall.SIGHUP, syscall.SIGUSR1, syscall.SIGUSR2, syscall.SIGPIPE,
+		syscall.SIGXFSZ, syscall.SIGXCPU)
+	// `cubist run` waits for as long as this name is taken.
+	if saving, err := net.Listen("unix", "@"+os.Getenv("CUBIST_SOCKET")+"-saving"); err == nil {
+		defer saving.Close()
+	}
+	runtime.GOMAXPROCS(2) // one is for the pulse
+	host, _ := os.Hostname()
+	c := &collector{Settings: s, catalogue: newCatalogue()}
+	c.file.Path = filepath.Join(s.Dir, pieces.Folder, fmt.Sprintf("%s-%d%s", host, os.Getpid(), pieces.Extension))
+
+	for due := time.Now(); ; {
+		c.admit(listener.arrivals())
+		ended := c.check() || len(c.waiting) > 0
+		if !c.anyRunning() {
+			listener.shut()
+			c.admit(listener.arrivals())
+			_ = syscall.Close(int(listener))
+			return c.seeOut()
+		}
+		if start := time.Now(); ended || start.After(due) {
+			c.report(c.file.Write(&c.piece, c.snapshot()))
+			c.release()
+			// A huge call tree is read less often, so that the collector stays a small part of a core.
+			due = start.Add(max(saveEvery, 20*time.Since(start)))
+		}
+		listener.wait(min(checkEvery, time.Until(due)+time.Millisecond))
+	}
+}
+
+// seeOut waits for any process that got in as the door closed, and finishes.
+func (c *collector) seeOut() error {
+	for c.check(); c.anyRunning(); c.check() {
+		c.report(c.file.Write(&c.piece, c.snapshot()))
+		c.release()
+		time.Sleep(saveEvery)
+	}
+	return c.finish()
+}
+
+func (c *collector) admit(arrivals []arrival) {
+	for _, a := range arrivals {
+		if a.segment == nil {
+			c.waiting = append(c.waiting, a.connection)
+			continue
+		}
+		s, err := mapSegment(a.segment)
+		_, _ = a.segment.Close(), a.connection.Close()
+		if c.report(err); err != nil {
+			continue
+		}
+		for _, p := range c.processes {
+			if p.PID == a.pid && p.State == pieces.Running { // it has replaced its program
+				p.State, p.lastSeen = pieces.Finished, int64(s.started)
+			}
+		}
+		added := newProcess(s, a.pid, c.catalogue, &c.Settings)
+		c.mutex.Lock()
+		c.processes = append(c.processes, added)
+		c.mutex.Unlock()
+	}
+}
+
+// check reports whether any process has ended since the last time.
+func (c *collector) check() (ended bool) {
+	for _, p := range c.processes {
+		if ended = p.check() || ended; !c.pulsing && p.segment != nil && p.throttling != 0 {
+			c.pulsing = true
+			go c.pulse()
+		}
+	}
+	return ended
+}
+
+func (c *collector) anyRunning() bool {
+	return slices.ContainsFunc(c.processes, func(p *process) bool { return p.State == pieces.Running })
+}
+
+// pulse drives the coarse clock by which the probes notice a slow visit of a throttled function.
+func (c *collector) pulse() {
+	for {
+		c.mutex.Lock()
+		for _, p := range c.processes {
+			if p.segment != nil {
+				p.beat(ticks())
+			}
+		}
+		c.mutex.Unlock()
+		time.Sleep(pulsePeriod)
+	}
+}
+
+// snapshot reads all processes into the piece, and returns what has changed.
+func (c *collector) snapshot() *pieces.Update {
+	u := &pieces.Update{Time: time.Now()}
+	for i, p := range c.processes {
+		if p.segment != nil {
+			u.Changes = p.read().changes(&c.piece, int32(i), u.Changes)
+		}
+		if u.Processes = append(u.Processes, p.Process); p.segment != nil && p.State != pieces.Running {
+			c.mutex.Lock()
+			p.unmap()
+			p.segment, p.paths = nil, nil
+			c.mutex.Unlock()
+		}
+	}
+	known, sent := c.catalogue, &c.piece
+	u.Metrics, u.Regions = known.Metrics[len(sent.Metrics):], known.Regions[len(sent.Regions):]
+	u.Calls = known.Calls[len(sent.Calls):]
+	c.report(c.piece.Apply(u))
+	c.send(u)
+	return u
+}
+
+// release lets go of the processes that wait until their data is saved.
+func (c *collector) release() {
+	for _, connection := range c.waiting {
+		_ = connection.Close()
+	}
+	c.waiting = nil
+}
+
+func (c *collector) finish() error {
+	defer c.release()
+	defer c.closeStream()
+	c.snapshot()
+	if err := c.file.Rewrite(&c.piece); err != nil {
+		return fmt.Errorf("the measurement could not be saved: %w", err)
+	}
+	return result.Conclude(c.Settings, !c.Supervised, os.Stderr)
+}
+
+// report tells the user of the first fault. The collector goes on, since a full disk may have room again.
+func (c *collector) report(err error) {
+	if err != nil && !c.failed {
+		fmt.Fprintln(os.Stderr, "cubist:", err)
+		c.failed = true
+	}
+}

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package probe
+
+func lock(string) (unlock func()) { return func() {} }

@@ -1,0 +1,122 @@
+// Package probe holds the C library that is preloaded into measured programs, and builds it on first use.
+package probe
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"embed"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+)
+
+//go:embed src
+var embedded embed.FS
+
+// Name is the library's file name.
+const Name = "libcubist-probe.so"
+
+var (
+	flags = []string{"-std=gnu11", "-O2", "-fPIC", "-fvisibility=hidden", "-ftls-model=initial-exec"}
+	// The unwinder is linked in, so that the program still loads the libgcc that it would have.
+	linkFlags = []string{"-shared", "-static-libgcc", "-Wl,-z,now", "-pthread", "-ldl", "-lrt"}
+	// These files run where vector registers hold a function's arguments or its result.
+	withoutVectors = []string{"hooks.c", "registers.c"}
+)
+
+// Library returns the path of the built probe. It is built once for each version of its source, however many processes
+// ask at the same time.
+func Library(ctx context.Context) (string, error) {
+	sources, _ := fs.Sub(embedded, "src")
+	return Cached(ctx, sources, Name, build)
+}
+
+// Cached returns the path of a file that is made from some sources, in a folder of the user's cache that has those too.
+// The function runs in that folder, and writes the file under the name that it is given.
+func Cached(ctx context.Context, sources fs.FS, name string, produce func(context.Context, string, string) error) (string, error) {
+	dir, err := cacheFolder(sources)
+	if err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, name)
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
+		return "", err
+	}
+	defer lock(dir + ".lock")()
+	if _, err := os.Stat(path); err == nil {
+		return path, nil
+	}
+	work, err := os.MkdirTemp(filepath.Dir(dir), "building")
+	if err != nil {
+		return "", err
+	}
+	defer os.RemoveAll(work)
+	if err := os.CopyFS(work, sources); err != nil {
+		return "", err
+	}
+	if err := produce(ctx, work, name); err != nil {
+		return "", err
+	}
+	// Where the file system has no locks, another process may have been first.
+	if err := os.Rename(work, dir); err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	return path, nil
+}
+
+func cacheFolder(sources fs.FS) (string, error) {
+	cache := os.Getenv("CUBIST_CACHE")
+	if cache == "" {
+		home, err := os.UserCacheDir()
+		if err != nil {
+			return "", fmt.Errorf("%w; set CUBIST_CACHE to a folder for the probe", err)
+		}
+		cache = filepath.Join(home, "cubist")
+	}
+	hash := sha256.New()
+	fmt.Fprintln(hash, flags, linkFlags)
+	err := fs.WalkDir(sources, ".", func(path string, _ fs.DirEntry, err error) error {
+		content, _ := fs.ReadFile(sources, path) // a folder has none
+		hash.Write(append(content, path...))
+		return err
+	})
+	cache, absErr := filepath.Abs(cache)
+	return filepath.Join(cache, fmt.Sprintf("%x", hash.Sum(nil)[:8])), cmp.Or(err, absErr)
+}
+
+func build(ctx context.Context, dir, name string) error {
+	if err := Compile(ctx, dir, slices.Concat(flags, []string{"-mgeneral-regs-only", "-c"}, withoutVectors)...); err != nil {
+		return err
+	}
+	files, _ := fs.Glob(os.DirFS(dir), "*.[co]")
+	files = slices.DeleteFunc(files, func(file string) bool { return slices.Contains(withoutVectors, file) })
+	return Compile(ctx, dir, slices.Concat(flags, files, linkFlags, []string{"-o", name})...)
+}
+
+// Compile runs the system's C compiler in a folder. It prefers gcc and clang to cc, which on a cluster is often a
+// wrapper that links MPI in.
+func Compile(ctx context.Context, dir string, args ...string) error {
+	compilers := []string{os.Getenv("CUBIST_CC"), "gcc", "clang", "cc"}
+	at := slices.IndexFunc(compilers, func(name string) bool {
+		_, err := exec.LookPath(name)
+		return err == nil
+	})
+	if at < 0 {
+		return errors.New("found no gcc or clang to build the probe with; run cubist once where there is one")
+	}
+	cmd := exec.CommandContext(ctx, compilers[at], args...)
+	cmd.Dir = dir
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s could not build the probe: %w\n%s", compilers[at], err, bytes.TrimSpace(output))
+	}
+	return nil
+}

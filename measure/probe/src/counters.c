@@ -1,0 +1,4 @@
+#include "probe.h"
+
+void start_counters(struct thread *t) { (void)t; }
+void stop_counters(struct thread *t) { (void)t; }

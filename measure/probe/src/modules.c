@@ -1,0 +1,51 @@
+/* Records which file each address lies in, since the collector may have to name it after the process is gone. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <limits.h>
+#include <link.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "probe.h"
+
+static place absolute(const char *name) {
+  char path[PATH_MAX];
+  if (!name[0]) return segment->program;
+  if (name[0] == '/' || !getcwd(path, sizeof path) || strlen(path) + strlen(name) + 2 > sizeof path) return text_of(name);
+  return text_of(strcat(strcat(path, "/"), name));
+}
+
+static uint16_t known_module(uint64_t address) {
+  for (uint32_t i = __atomic_load_n(&segment->module_count, __ATOMIC_ACQUIRE); i > 0; i--) {
+    struct module *m = &segment->modules[i - 1];
+    if (address >= m->start && address < m->end && !m->unloaded) return i;
+  }
+  return 0;
+}
+
+/* The loader's lock is held here, so threads add modules one at a time. */
+static int add_if_holding(struct dl_phdr_info *info, size_t size, void *wanted) {
+  (void)size;
+  uint64_t address = *(uint64_t *)wanted, start = UINT64_MAX, end = 0;
+  for (int i = 0; i < info->dlpi_phnum; i++) {
+    const ElfW(Phdr) *header = &info->dlpi_phdr[i];
+    uint64_t from = info->dlpi_addr + header->p_vaddr;
+    if (header->p_type == PT_LOAD && from < start) start = from;
+    if (header->p_type == PT_LOAD && from + header->p_memsz > end) end = from + header->p_memsz;
+  }
+  if (address < start || address >= end) return 0;
+  if (segment->module_count < MAX_MODULES && !known_module(address)) {
+    segment->modules[segment->module_count] = (struct module){start, end, info->dlpi_addr, absolute(info->dlpi_name), 0};
+    publish(segment->module_count, segment->module_count + 1);
+  }
+  return 1;
+}
+
+uint16_t module_of(uint64_t address) {
+  if (!known_module(address)) {
+    int error = errno;
+    dl_iterate_phdr(add_if_holding, &address);
+    errno = error;
+  }
+  return known_module(address);
+}

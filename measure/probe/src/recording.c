@@ -1,0 +1,3 @@
+#include "probe.h"
+
+void limit_recording(struct thread *t) { (void)t; }

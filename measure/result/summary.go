@@ -1,0 +1,71 @@
+package result
+
+import (
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"cubist/cube"
+	"cubist/cube/names"
+	"cubist/cube/pieces"
+	"cubist/cube/remap"
+	"cubist/cube/report"
+	"cubist/cube/text"
+	"cubist/measure/settings"
+)
+
+// Summarize says in a few lines what was measured, where the time went, and how to see the rest.
+func Summarize(w io.Writer, s settings.Settings, run pieces.Run) {
+	e, seconds := run.Assemble(), 0.0
+	for _, m := range run.Members() {
+		seconds = max(seconds, m.Seconds)
+	}
+	lines := []string{fmt.Sprintf("measured %s for %s", report.Size(e), text.Readable(seconds, "sec"))}
+	if reason := e.Attrs.Get(pieces.IncompleteKey); reason != "" {
+		lines = append(lines, "The profile is incomplete: "+reason+". Its metric “Where it stopped” shows where they were.")
+	}
+	if remapped, err := remap.Apply(e); err == nil {
+		lines = append(lines, shares(remapped)...)
+	}
+	lines = append(append(lines, run.Warnings()...), "To see it: cubist serve "+Quote(s.Shown))
+	for i := range lines {
+		lines[i] = text.Terminal(lines[i])
+	}
+	fmt.Fprintf(w, "cubist: %s\n", strings.Join(lines, "\n        "))
+}
+
+func shares(e *cube.Experiment) []string {
+	whole := func(name string) cube.Selection { return e.Select(e.Metrics.Whole(e.Metrics.Find(name))) }
+	byCall, err := e.ByCall(whole("time"))
+	if err != nil || e.Calls.Len() < 2 {
+		return []string{"It made no MPI or OpenMP calls. Add --sample, or build it with cubist cc, to see its functions."}
+	}
+	total := byCall.Total(e.Calls.Everything()).At(0)
+	var parts []string
+	for _, name := range []string{"comp", "mpi", "omp_time", "omp_idle_threads"} {
+		if id := e.Metrics.Find(name); id != cube.None {
+			if part, err := whole(name).Total(); err == nil && part.At(0) >= total/1000 {
+				parts = append(parts, fmt.Sprintf("%s %s", text.Percent(100*part.At(0)/total), e.Metrics.List[id].Title))
+			}
+		}
+	}
+	own := byCall.Numbers()[:e.Calls.Len()]
+	hottest := slices.Index(own, slices.Max(own))
+	name := names.Short(e.Regions[e.Calls.Region[hottest]].Name)
+	return []string{fmt.Sprintf("%s; %s in %s", strings.Join(parts, ", "), text.Percent(100*own[hottest]/total), name)}
+}
+
+var plainWord = regexp.MustCompile(`^[\w./+=:,@][-\w./+=:,@]*$`)
+
+// Quote returns a path as one word for a shell.
+func Quote(path string) string {
+	if strings.HasPrefix(path, "-") {
+		path = "./" + path
+	}
+	if plainWord.MatchString(path) {
+		return path
+	}
+	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
+}

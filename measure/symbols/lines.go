@@ -1,0 +1,99 @@
+package symbols
+
+import (
+	"cmp"
+	"debug/dwarf"
+	"slices"
+	"sort"
+	"sync"
+)
+
+// A Position is a line of a source file. Its zero value is an unknown one.
+type Position struct {
+	File string
+	Line int
+}
+
+type lineRow struct {
+	address uint64
+	Position
+}
+
+// A lineIndex reads the line table of a compilation unit only once an address in it is asked for.
+type lineIndex struct{ spans []unitSpan }
+
+type unitSpan struct {
+	start, end uint64
+	rows       func() []lineRow
+}
+
+func newLineIndex(data *dwarf.Data) *lineIndex {
+	index := &lineIndex{}
+	for reader := data.Reader(); ; reader.SkipChildren() {
+		unit, err := reader.Next()
+		if unit == nil || err != nil {
+			break
+		}
+		ranges, _ := data.Ranges(unit) // a damaged unit has no lines
+		rows := sync.OnceValue(func() []lineRow { return readRows(data, unit) })
+		for _, r := range ranges {
+			index.spans = append(index.spans, unitSpan{r[0], r[1], rows})
+		}
+	}
+	slices.SortFunc(index.spans, func(a, b unitSpan) int { return cmp.Compare(a.start, b.start) })
+	return index
+}
+
+func readRows(data *dwarf.Data, unit *dwarf.Entry) (rows []lineRow) {
+	reader, _ := data.LineReader(unit)
+	for entry := new(dwarf.LineEntry); reader != nil && reader.Next(entry) == nil; {
+		if !entry.EndSequence && entry.File != nil && entry.Line > 0 {
+			rows = append(rows, lineRow{entry.Address, Position{entry.File.Name, entry.Line}})
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b lineRow) int { return cmp.Compare(a.address, b.address) })
+	return rows
+}
+
+func (m *Module) rowsAround(address uint64) []lineRow {
+	if m.lines == nil {
+		m.lines = &lineIndex{}
+		if m.file != nil && m.file.Section(".debug_line") != nil {
+			if data, err := m.file.DWARF(); err == nil {
+				m.lines = newLineIndex(data)
+			}
+		}
+	}
+	spans := m.lines.spans
+	if i := sort.Search(len(spans), func(i int) bool { return spans[i].start > address }) - 1; i >= 0 && address < spans[i].end {
+		return spans[i].rows()
+	}
+	return nil
+}
+
+// Position returns the line that an address was compiled from.
+func (m *Module) Position(address uint64) Position {
+	rows := m.rowsAround(address)
+	if i := sort.Search(len(rows), func(i int) bool { return rows[i].address > address }); i > 0 {
+		return rows[i-1].Position
+	}
+	return Position{}
+}
+
+// Extent returns where a function starts in its source, and about its last line.
+func (m *Module) Extent(f Function) (first Position, last int) {
+	rows := m.rowsAround(f.Start)
+	rows = rows[sort.Search(len(rows), func(i int) bool { return rows[i].address >= f.Start }):]
+	for i, row := range rows {
+		if row.address >= f.End {
+			break
+		}
+		if i == 0 {
+			first = row.Position
+		}
+		if row.File == first.File {
+			last = max(last, row.Line)
+		}
+	}
+	return first, last
+}
