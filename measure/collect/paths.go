@@ -117,5 +117,5 @@ func (p *process) locate(n *node) (*symbols.Module, uint64) {
 		return p.catalogue.module("unknown"), uint64(n.address)
 	}
 	m := &p.modules[n.module-1]
-	return p.catalogue.module(p.text(m.path)), uint64(n.address - m.bias)
+	return p.catalogue.module(p.text(m.path)), uint64(n.address&^unloaded - m.bias)
 }

@@ -39,6 +39,8 @@ const (
 	nodeSample    = C.NODE_SAMPLE
 	nodeBase      = C.NODE_BASE
 
+	unloaded = C.UNLOADED
+
 	modeExcluded = C.MODE_EXCLUDED
 
 	threadMain   = C.THREAD_MAIN

@@ -18,6 +18,9 @@ enum {
 /* Nanoseconds between the collector's updates of segment.pulse, once a function is throttled. */
 enum { PULSE_PERIOD = 5000000 };
 
+/* This bit is set in the address of a node once its library has been unloaded. */
+#define UNLOADED (1ull << 63)
+
 /* A place in the heap. Text there ends in a NUL, and place 0 is the empty text. */
 typedef uint32_t place;
 

@@ -1,5 +1,6 @@
 /* Records which file each address lies in, since the collector may have to name it after the process is gone. */
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <link.h>
@@ -48,4 +49,31 @@ uint16_t module_of(uint64_t address) {
     errno = error;
   }
   return known_module(address);
+}
+
+static int find_bias(struct dl_phdr_info *info, size_t size, void *bias) {
+  (void)size;
+  return info->dlpi_addr == *(uint64_t *)bias;
+}
+
+/* The next library may be loaded at the same address, where the nodes of this one must not be found. */
+static void forget(uint32_t module) {
+  segment->modules[module].unloaded = 1;
+  for (uint32_t i = 0; i < segment->node_count && i < MAX_NODES; i++) {
+    struct node *n = &segment->nodes[i];
+    if (n->module == module + 1) __atomic_or_fetch(&n->address, UNLOADED, __ATOMIC_RELAXED);
+  }
+  __atomic_add_fetch(&unloads, 1, __ATOMIC_RELAXED);
+}
+
+uint32_t unloads;
+
+EXPORT int dlclose(void *handle) {
+  static int (*real)(void *);
+  if (!real) real = dlsym(RTLD_NEXT, "dlclose");
+  int result = real(handle);
+  for (uint32_t i = 0; segment && i < __atomic_load_n(&segment->module_count, __ATOMIC_ACQUIRE); i++) {
+    if (!segment->modules[i].unloaded && !dl_iterate_phdr(find_bias, &segment->modules[i].bias)) forget(i);
+  }
+  return result;
 }

@@ -50,6 +50,7 @@ INLINE void *at(place p) { return segment->heap + p; }
 
 /* modules.c */
 
+extern uint32_t unloads; /* how many libraries that had nodes have been unloaded */
 uint16_t module_of(uint64_t address);
 
 /* threads.c */

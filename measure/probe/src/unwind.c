@@ -18,7 +18,7 @@ struct path {
   struct node *from, *node;
   uint64_t address;
   place region;
-  uint32_t depth;
+  uint32_t depth, unloads;
   struct frame frames[]; /* the innermost first */
 };
 
@@ -84,7 +84,7 @@ __attribute__((noinline)) static struct node *learn(struct thread *t, uint64_t s
   }
   struct path *p = (struct path *)&paths->words[paths->used], **bucket = path_bucket(paths, t->current, slot);
   paths->used += words;
-  *p = (struct path){*bucket, t->current, n, address, region, w.depth};
+  *p = (struct path){*bucket, t->current, n, address, region, w.depth, unloads};
   for (uint32_t i = 0; i < w.depth; i++) p->frames[i] = w.frames[i];
   *bucket = p;
   return n;
@@ -95,7 +95,7 @@ static bool still_holds(const struct path *p) {
   for (uint32_t i = 0; i < p->depth; i++) {
     if (*(uint64_t *)p->frames[i].slot != p->frames[i].address) return false;
   }
-  return true;
+  return p->unloads == unloads;
 }
 
 struct node *node_at(struct thread *t, uint64_t slot, uint64_t address, place region) {
