@@ -1,0 +1,50 @@
+/* What `cubist cc` links into every program and library, in place of a shared library that would have to stay around.
+ *
+ * Each hook is a jump through a pointer. That leads to a return, unless the probe is preloaded and has a table of
+ * hooks. A jump leaves registers and stack as the caller made them, which is what the probe reads. */
+
+enum { HOOKS = 2 };
+
+/* The probe's user.c defines it, in the order of the hooks below. */
+extern void (*const cubist_hooks_1[HOOKS])(void) __attribute__((weak));
+
+__attribute__((visibility("hidden"))) extern void (*cubist_targets[HOOKS])(void);
+
+/* Names are weak, since partial links bring this file in more than once. */
+__asm__(".pushsection .data\n"
+        ".balign 8\n"
+        ".weak cubist_targets\n"
+        ".hidden cubist_targets\n"
+        "cubist_targets:\n"
+        ".popsection\n"
+        ".set .Loffset, 0\n"
+
+        ".macro entry name\n"
+        "  .weak \\name\n"
+        "  .hidden \\name\n"
+        "  .type \\name, @function\n"
+        "  \\name:\n"
+        ".endm\n"
+
+        ".macro hook name, idle\n"
+        "  .balign 8\n"
+        "  entry \\name\n"
+        "  jmp *cubist_targets+.Loffset(%rip)\n"
+        "  .set .Loffset, .Loffset+8\n"
+        "  .pushsection .data\n"
+        "  .quad \\idle\n"
+        "  .popsection\n"
+        ".endm\n"
+
+        ".pushsection .text\n"
+        ".cfi_startproc\n"
+        "hook __fentry__, .Lreturn\n"
+        "hook __return__, .Lreturn\n"
+        ".Lreturn: ret\n"
+        ".cfi_endproc\n"
+        ".popsection\n");
+
+/* It runs before the module's own constructors, but after its ifunc resolvers, for which the probe is not ready. */
+__attribute__((constructor(101))) static void connect_to_probe(void) {
+  for (int i = 0; cubist_hooks_1 && i < HOOKS; i++) cubist_targets[i] = cubist_hooks_1[i];
+}

@@ -1,0 +1,47 @@
+package compile
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"cubist/cube/output"
+)
+
+// Wrap writes a script into a folder that stands for `cubist cc COMPILER`, and returns its absolute path.
+func Wrap(dir, compiler string) (string, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	found, err := exec.LookPath(compiler)
+	if err != nil {
+		return "", err
+	}
+	if found, err = filepath.Abs(found); err != nil {
+		return "", err
+	}
+	path, err := filepath.Abs(filepath.Join(dir, "cubist-"+filepath.Base(compiler)))
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	file, err := output.Create(path, true)
+	if err != nil {
+		return "", err
+	}
+	defer file.Discard()
+	if _, err := fmt.Fprintf(file, "#!/bin/sh\nexec %s cc %s \"$@\"\n", shellWord(self), shellWord(found)); err != nil {
+		return "", err
+	}
+	if err := file.Commit(); err != nil {
+		return "", err
+	}
+	return path, os.Chmod(path, 0o755)
+}
+
+func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }
