@@ -2,15 +2,51 @@
 
 package collect
 
+// #include "layout.h"
+import "C"
+
 import (
+	"fmt"
+	"path/filepath"
+	"strconv"
+
 	"cubist/cube"
 	"cubist/cube/pieces"
+	"cubist/measure/settings"
 )
 
-// sampleCall is callOf for a node of samples.
-func (p *process) sampleCall(_ *node, parent cube.ID) pieces.Call {
-	return pieces.Call{Parent: parent, Region: cube.None}
+// sampleCall is callOf for a node of samples. A line is a call of its function's own region with a parameter, so the
+// flat profile has one row for each function. Samples without a line count in the function itself.
+func (p *process) sampleCall(n *node, parent cube.ID) pieces.Call {
+	module, address := p.locate(n)
+	at, function := module.Position(address), p.catalogue.function(module, address)
+	if at.Line == 0 || plumbing.MatchString(filepath.Base(module.Path)) || function != cube.None && p.excluded(n, function) {
+		return pieces.Call{Parent: parent, Region: cube.None}
+	}
+	region := p.catalogue.Calls[parent].Region
+	line := cube.Parameter{Key: "line", Value: strconv.Itoa(at.Line), Numeric: true}
+	if at.File != p.catalogue.Regions[region].File { // it was inlined from another file
+		line = cube.Parameter{Key: "line", Value: fmt.Sprintf("%s:%d", filepath.Base(at.File), at.Line)}
+	}
+	return pieces.Call{Parent: parent, Region: region, File: at.File, Line: at.Line, Parameters: []cube.Parameter{line}}
 }
 
-// spreadSamples moves exclusive time, by node and in ticks, from timed nodes to the samples below them.
-func (p *process) spreadSamples(_ []float64, _ float64) {}
+// spreadSamples moves exclusive time, by node and in ticks, from timed nodes to the samples below them. A sample stands
+// for one period, or for less where that would be more than its node has.
+func (p *process) spreadSamples(exclusive []float64, tick float64) {
+	hits, below := map[int]float64{}, map[int32]float64{}
+	for i, path := range p.paths {
+		if !path.lost && !path.timed && path.host >= 0 && p.nodes[i].kind == nodeSample {
+			hits[i] = float64(p.nodes[i].amounts[C.HITS])
+			below[path.host] += hits[i]
+		}
+	}
+	each := map[int32]float64{}
+	for host, all := range below {
+		moved := min(exclusive[host], all*settings.SamplePeriod.Seconds()/tick)
+		exclusive[host], each[host] = exclusive[host]-moved, moved/max(1, all)
+	}
+	for i, count := range hits {
+		exclusive[i] = count * each[p.paths[i].host]
+	}
+}
