@@ -1,6 +1,7 @@
-/* Times the calls of MPI functions. */
+/* Makes a region of each call that the program makes to MPI. */
 #include "mpi_probe.h"
 
+/* Score-P's roles */
 #define FUNCTION "function"
 #define POINT_TO_POINT "point2point"
 #define BARRIER "barrier"
@@ -14,28 +15,85 @@
 #define FILE_IO "file_io"
 #define FILE_METADATA "file_io metadata"
 
-static const struct { const char *symbol, *role; int arguments; } functions[] = {
-#define CALL(name, arguments, role, handler, completion) {"PMPI_" #name, role, arguments},
+static const struct function {
+  const char *name, *symbols[2], *role;
+  handler *handle;
+  uint8_t arguments, completion;
+  bool large;
+} functions[] = {
+#define CALL(name, arguments, role, handle, completion, large) \
+  {"MPI_" #name, {"MPI_" #name, "PMPI_" #name}, role, handle, arguments, completion, large},
+#define FORTRAN(name, routine, arguments) \
+  {"MPI_" #name, {"mpi_" #routine "_", "mpi_" #routine "_f08_"}, FUNCTION, mpi_plain, arguments, BLOCKING, false},
 #include "mpi_functions.def"
+#include "mpi_fortran.def"
 };
-static place regions[MPI_FUNCTIONS];
-static __thread bool inside;
 
-word mpi_enter(uint32_t entry, word *a, uint64_t *slot) {
-  uint32_t f = entry / 2;
-  const char *symbol = functions[f].symbol + !(entry & 1);
-  struct scope *s = mpi_scopes;
-  while (s && (*slot < s->start || *slot >= s->end)) s = s->next;
-  if (!s && !(s = find_scope(*slot, symbol))) return 1;
-  if (!s->code[entry] && !(s->code[entry] = symbol_in(s, symbol))) return 1;
-  for (int i = REGISTER_ARGUMENTS; i < functions[f].arguments; i++) a[i] = slot[1 + i - REGISTER_ARGUMENTS];
-  bool inner = inside;
-  struct thread *t = inner ? NULL : this_thread();
-  if (t && !regions[f]) regions[f] = define_region(functions[f].symbol + 1, "MPI", 0, "mpi", functions[f].role);
-  struct node *n = enter_region(t, (uint64_t)slot, 0, regions[f]);
-  inside = true;
-  word result = s->code[entry](a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10], a[11], a[12]);
-  inside = inner;
-  leave_region(t, n);
-  return result;
+/* The call that the thread is in. MPI calls its own functions, and so do other tools. */
+static __thread struct {
+  uint64_t *slot, caller;
+} outer;
+
+/* An error handler may have left that call by an exception or longjmp, which its return slot gives away. */
+INLINE bool is_inner(const uint64_t *slot) { return slot < outer.slot && *outer.slot == outer.caller; }
+
+/* Open MPI's Fortran bindings ask for the lengths of the arrays that they convert. */
+INLINE bool is_incidental(uint32_t index, uint64_t caller) {
+  bool query = index == INDEX_Comm_size || index == INDEX_Comm_remote_size || index == INDEX_Cartdim_get;
+  return query && called_by_binding(caller, functions[index].name);
+}
+
+INLINE place region_of(uint32_t index) {
+  static place regions[MPI_FUNCTIONS];
+  const struct function *f = &functions[index];
+  if (unlikely(!regions[index])) publish(regions[index], define_region(f->name, "MPI", 0, "mpi", f->role));
+  return regions[index];
+}
+
+/* A program without MPI can find the probe's functions through weak symbols or dlsym. */
+static word answer_without_library(uint32_t index, word *args) {
+  enum { FAILURE = 16 }; /* an error class in every ABI */
+  if (index != INDEX_Initialized && index != INDEX_Finalized) return FAILURE;
+  *(int *)args[0] = false;
+  return 0;
+}
+
+void mpi_plain(struct call *c) { forward(c); }
+
+__attribute__((weak)) void set_recording(bool on);
+
+void mpi_pcontrol(struct call *c) {
+  int level = (int)c->args[0];
+  forward(c);
+  leave_region(self, c->node); /* first, since the time without recording must not lie inside it */
+  c->node = NULL;
+  if (set_recording && (level == 0 || level == 1)) set_recording(level);
+}
+
+/* The first arguments have been stored, and the others still follow the return slot. */
+__attribute__((used)) word mpi_enter(uint32_t entry, word args[MAX_ARGUMENTS], uint64_t *slot) {
+  uint32_t index = entry / 2;
+  const struct function *f = &functions[index];
+  struct scope *scope = scope_of(*slot);
+  if (unlikely(!scope || !scope->code[entry]) && !(scope = bind_entry(*slot, entry, f->symbols[entry % 2]))) {
+    return answer_without_library(index, args);
+  }
+  for (int i = REGISTER_ARGUMENTS; i < f->arguments; i++) args[i] = slot[1 + i - REGISTER_ARGUMENTS];
+  struct call c = {args, args + f->arguments - 1, scope->code[entry], 0, NULL, f->completion, f->large};
+  if (unlikely(index == INDEX_Comm_free || index == INDEX_Comm_disconnect)) forget_ranks();
+
+  struct thread *t = is_inner(slot) || is_incidental(index, *slot) ? NULL : this_thread();
+  if (unlikely(!t)) {
+    forward(&c);
+    return c.result;
+  }
+  c.node = enter_region(t, (uint64_t)slot, 0, region_of(index));
+  outer.caller = *slot;
+  outer.slot = slot;
+  if (unlikely(!world_known) && scope->understood) learn_world();
+  if (likely(scope->understood) || index == INDEX_Pcontrol) f->handle(&c);
+  else forward(&c);
+  outer.slot = NULL;
+  leave_region(t, c.node);
+  return c.result;
 }

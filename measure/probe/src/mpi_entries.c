@@ -19,6 +19,8 @@ __asm__(
     ".cfi_startproc\n"
 #define CALL(name, ...) "entry MPI_" #name "\nentry PMPI_" #name "\n"
 #include "mpi_functions.def"
+#define FORTRAN(name, routine, arguments) "entry mpi_" #routine "_\nentry mpi_" #routine "_f08_\n"
+#include "mpi_fortran.def"
 
     /* The 13 words are MAX_ARGUMENTS. */
     "mpi_gather_arguments:\n"

@@ -21,11 +21,11 @@ static void *foreign_symbol(void *library, const char *symbol) {
   return ours ? NULL : address;
 }
 
-void *symbol_in(const struct scope *scope, const char *symbol) {
-  int error = errno;
-  void *address = foreign_symbol(scope->library, symbol);
-  errno = error;
-  return address;
+void *function_in(const struct scope *scope, const char *symbol) { return foreign_symbol(scope->library, symbol); }
+
+void *variable_in(const struct scope *scope, const char *symbol) {
+  void *copy = foreign_symbol(RTLD_DEFAULT, symbol); /* a program holds its own copies of a library's variables */
+  return copy ? copy : foreign_symbol(scope->library, symbol);
 }
 
 /* A search for the loaded object that holds an address or, without one, for that at some position. */
@@ -76,6 +76,7 @@ static struct scope *add_scope(uint64_t start, uint64_t end, void *library) {
   scope->start = start;
   scope->end = end;
   scope->library = library;
+  scope->understood = adopt_abi(scope);
   struct scope **last = &mpi_scopes, *next = NULL;
   while (!__atomic_compare_exchange_n(last, &next, scope, false, __ATOMIC_RELEASE, __ATOMIC_ACQUIRE)) {
     last = &next->next;
@@ -84,7 +85,7 @@ static struct scope *add_scope(uint64_t start, uint64_t end, void *library) {
   return scope;
 }
 
-static struct scope *search(uint64_t caller, const char *symbol) {
+static struct scope *new_scope(uint64_t caller, const char *symbol) {
   if (foreign_symbol(RTLD_NEXT, "PMPI_Init")) return add_scope(0, UINT64_MAX, RTLD_NEXT);
   struct object o = {.address = caller, .start = caller, .end = caller + 1};
   dl_iterate_phdr(match_object, &o);
@@ -93,9 +94,28 @@ static struct scope *search(uint64_t caller, const char *symbol) {
   return library ? add_scope(o.start, o.end, library) : NULL;
 }
 
-struct scope *find_scope(uint64_t caller, const char *symbol) {
+struct scope *bind_entry(uint64_t caller, uint32_t entry, const char *symbol) {
   int error = errno;
-  struct scope *scope = search(caller, symbol);
+  struct scope *scope = scope_of(caller);
+  if (scope || (scope = new_scope(caller, symbol))) {
+    void *code = function_in(scope, symbol);
+    /* Fortran's bindings can be local where MPI itself is global. */
+    void *library = code ? NULL : any_library_having(symbol);
+    publish(scope->code[entry], (mpi_code)(library ? foreign_symbol(library, symbol) : code));
+  }
   errno = error;
-  return scope;
+  return scope && scope->code[entry] ? scope : NULL;
+}
+
+bool called_by_binding(uint64_t caller, const char *function) {
+  enum { SITES = 251 };
+  static uint64_t sites[SITES]; /* an address times 2, plus the answer, since dladdr is slow */
+  uint64_t site = __atomic_load_n(&sites[caller % SITES], __ATOMIC_RELAXED);
+  if (site / 2 != caller) {
+    Dl_info in;
+    site = 2 * caller + (dladdr((void *)caller, &in) && in.dli_sname && strstr(in.dli_fname, "libmpi_mpifh") &&
+                         !strcasestr(in.dli_sname, function));
+    __atomic_store_n(&sites[caller % SITES], site, __ATOMIC_RELAXED);
+  }
+  return site % 2;
 }
