@@ -101,7 +101,8 @@ func readArchive(content []byte) (a *anchor, files map[string][]byte, err error)
 		return nil, nil, fmt.Errorf("%s: %w", anchorName, err)
 	}
 	a.Spec = string(files[specName])
-	return a, files, nil
+	a.Traffic, err = parseTraffic(files[trafficName])
+	return a, files, err
 }
 
 // readDocument reads CUBE3, which is an anchor that holds its values.

@@ -49,12 +49,10 @@ func Write(w io.Writer, e *cube.Experiment) error {
 
 func plan(e *cube.Experiment) (members []member, err error) {
 	if e.Spec != "" {
-		// CubeLib loses the member after one that fills its last block. Indexes and rows never do.
-		spec := []byte(e.Spec)
-		if len(spec)%blockSize == 0 {
-			spec = append(spec, '\n')
-		}
-		members = append(members, memberOf(specName, spec))
+		members = append(members, textMember(specName, []byte(e.Spec)))
+	}
+	if len(e.Traffic) > 0 {
+		members = append(members, textMember(trafficName, formatTraffic(e.Traffic)))
 	}
 	tree, values := attachTasks(&e.Calls), make([]*cube.Stored, len(e.Metrics.List))
 	for id, m := range e.Metrics.List {
@@ -82,6 +80,14 @@ func plan(e *cube.Experiment) (members []member, err error) {
 		return err
 	}
 	return append(members, anchor), nil
+}
+
+// textMember never fills its last block, because CubeLib would lose the next member. Indexes and rows never do either.
+func textMember(name string, text []byte) member {
+	if len(text)%blockSize == 0 {
+		text = append(text, '\n')
+	}
+	return memberOf(name, text)
 }
 
 func memberOf(name string, content []byte) member {

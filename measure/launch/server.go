@@ -1,7 +1,28 @@
 package launch
 
-import "cubist/measure/settings"
+import (
+	"cmp"
+	"fmt"
+	"os"
+
+	"cubist/measure/relay"
+	"cubist/measure/settings"
+)
 
 // prepareServer checks the options for the server that the run streams to, and passes them on.
 // An error stops the run before it starts.
-func (p *plan) prepareServer(Options, *settings.Settings) error { return nil }
+func (p *plan) prepareServer(o Options, s *settings.Settings) error {
+	if o.Server == "" {
+		return nil
+	}
+	origin, token, err := relay.ParseServer(o.Server)
+	if err != nil {
+		return fmt.Errorf("--server: %w", err)
+	}
+	if token = cmp.Or(token, os.Getenv(relay.TokenVariable)); token == "" {
+		return fmt.Errorf("--server: set %s to the token in the link that “cubist serve” printed", relay.TokenVariable)
+	}
+	s.Server = origin
+	p.set(relay.TokenVariable + "=" + token)
+	return nil
+}
