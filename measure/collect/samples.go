@@ -34,19 +34,37 @@ func (p *process) sampleCall(n *node, parent cube.ID) pieces.Call {
 // spreadSamples moves exclusive time, by node and in ticks, from timed nodes to the samples below them. A sample stands
 // for one period, or for less where that would be more than its node has.
 func (p *process) spreadSamples(exclusive []float64, tick float64) {
-	hits, below := map[int]float64{}, map[int32]float64{}
+	type sample struct {
+		node int
+		hits float64
+	}
+	byHost := map[int32][]sample{}
 	for i, path := range p.paths {
 		if !path.lost && !path.timed && path.host >= 0 && p.nodes[i].kind == nodeSample {
-			hits[i] = float64(p.nodes[i].amounts[C.HITS])
-			below[path.host] += hits[i]
+			host := p.poolTime(exclusive, path.host)
+			byHost[host] = append(byHost[host], sample{i, float64(p.nodes[i].amounts[C.HITS])})
 		}
 	}
-	each := map[int32]float64{}
-	for host, all := range below {
-		moved := min(exclusive[host], all*settings.SamplePeriod.Seconds()/tick)
-		exclusive[host], each[host] = exclusive[host]-moved, moved/max(1, all)
+	for host, samples := range byHost {
+		hits := 0.0
+		for _, s := range samples {
+			hits += s.hits
+		}
+		moved := min(exclusive[host], hits*settings.SamplePeriod.Seconds()/tick)
+		exclusive[host] -= moved
+		for _, s := range samples {
+			exclusive[s.node] = moved * s.hits / max(1, hits)
+		}
 	}
-	for i, count := range hits {
-		exclusive[i] = count * each[p.paths[i].host]
+}
+
+// poolTime returns the node that has all of a host's time. That of a filtered function is partly in its caller, so the
+// rest goes there too.
+func (p *process) poolTime(exclusive []float64, host int32) int32 {
+	for p.nodes[host].mode == modeExcluded && p.paths[host].host >= 0 {
+		caller := p.paths[host].host
+		exclusive[caller], exclusive[host] = exclusive[caller]+exclusive[host], 0
+		host = caller
 	}
+	return host
 }

@@ -14,10 +14,11 @@ type Line struct {
 	Number int
 	Tokens []syntax.Token
 	Inside bool    // of the current region
-	Value  Reading // of the calls that the current call makes from here
+	Value  Reading // of the calls that the current call makes from here, and of its samples
 }
 
 type sourceFile struct {
+	named string // as the profile has it
 	path  string
 	lines [][]syntax.Token
 	err   error
@@ -29,7 +30,8 @@ func (s *Session) listing(call cube.ID) (file *sourceFile, begin, end int) {
 	calls := &s.e.Calls
 	region := &s.e.Regions[calls.Region[call]]
 	path, begin, end := region.File, region.Begin, max(region.Begin, region.End)
-	if site := calls.Sites[call]; begin <= 0 && site != nil && site.Line > 0 && site.File != "" {
+	site := calls.Sites[call]
+	if isSampledLine(calls, call) || begin <= 0 && site != nil && site.Line > 0 && site.File != "" {
 		path, begin, end = site.File, site.Line, site.Line
 	}
 	for up := calls.Parent[call]; begin <= 0 && up != cube.None; up = calls.Parent[up] {
@@ -42,7 +44,7 @@ func (s *Session) listing(call cube.ID) (file *sourceFile, begin, end int) {
 	}
 	return s.remember("source", func() *sourceFile {
 		shownPath, text, err := s.around.Source(path)
-		return &sourceFile{shownPath, syntax.Highlight(path, text), err}
+		return &sourceFile{path, shownPath, syntax.Highlight(path, text), err}
 	}, path), begin, end
 }
 
@@ -63,24 +65,38 @@ func (s *Session) renderSource(p *Pane) {
 	}
 	p.Caption = fmt.Sprintf("%s:%d", file.path, max(1, begin))
 	p.Window = s.window(view.Calls, len(file.lines))
-	values := s.valuesByLine(call)
+	values := s.valuesByLine(call, file.named)
 	for i := p.First; i < p.End; i++ {
 		p.Lines = append(p.Lines, Line{i + 1, file.lines[i], i+1 >= begin && i+1 <= end, values[i+1]})
 	}
 }
 
-// valuesByLine returns the inclusive values of a call's children, by the line that they are called from.
-func (s *Session) valuesByLine(call cube.ID) map[int]Reading {
+// isSampledLine reports whether a call path stands for the samples on one line of its parent.
+func isSampledLine(calls *cube.Calls, call cube.ID) bool {
+	site := calls.Sites[call]
+	return site != nil && site.Line > 0 && len(site.Parameters) == 1 && site.Parameters[0].Key == "line" &&
+		calls.Parent[call] != cube.None
+}
+
+// valuesByLine returns the values of a file's lines below a call: of its children by the line that they are called
+// from, and of all samples. A sampled line is shown among the others of its function.
+func (s *Session) valuesByLine(call cube.ID, file string) map[int]Reading {
 	calls, g, byCall := &s.e.Calls, s.gauge(view.Calls), s.spread(view.Calls, s.e.ByCall)()
-	children := map[int][]cube.ID{}
-	for child := range calls.Children(call) {
-		region := &s.e.Regions[calls.Region[call]]
-		if site := calls.Sites[child]; site != nil && byCall != nil && site.File == region.File && region.Begin > 0 {
-			children[site.Line] = append(children[site.Line], child)
+	if byCall == nil || len(calls.Sites) == 0 {
+		return nil
+	}
+	if isSampledLine(calls, call) {
+		call = calls.Parent[call]
+	}
+	onLine := map[int][]cube.ID{}
+	for below := call + 1; below < calls.End[call]; below++ {
+		site := calls.Sites[below]
+		if site != nil && site.File == file && (calls.Parent[below] == call || isSampledLine(calls, below)) {
+			onLine[site.Line] = append(onLine[site.Line], below)
 		}
 	}
 	values := map[int]Reading{}
-	for line, roots := range children {
+	for line, roots := range onLine {
 		values[line] = g.read(call, value{byCall.Total(calls.Whole(cube.Scope{Roots: roots})), 0})
 	}
 	return values

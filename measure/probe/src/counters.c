@@ -132,6 +132,7 @@ void start_counters(struct thread *t) {
   int error = errno;
   if (!pthread_once(&once, prepare) && event_count) {
     struct counters *c = &counters[t->index];
+    c->set_count = 0; /* an earlier worker may have had this place */
     for (int i = 0; i < event_count; i++) {
       int status = join_set(c, i);
       if (status != PAPI_OK) refuse_once(&events[i], status);
