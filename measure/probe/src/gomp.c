@@ -1,0 +1,197 @@
+/* Wrappers for libgomp, which has no interface for tools. gcc's code may run on libomp too, which then reports the
+ * constructs through OMPT. The wrappers leave all to that but the waits, whose kinds libomp mixes up for gcc. */
+#include "omp_probe.h"
+
+typedef void outlined(void *data);
+
+#define CALLER ((uint64_t)__builtin_return_address(0))
+#define SPREAD(...) __VA_ARGS__
+
+INLINE struct thread *recorder(const struct binding *b) { return unlikely(b->has_ompt) ? NULL : this_thread(); }
+
+/* Parallel regions */
+
+/* Runs on each thread in place of the region's body. The closing barrier is no call: it is what follows the body. */
+static void run_body(void *first_word) {
+  struct team *team = (struct team *)((char *)first_word - offsetof(struct team, first_word));
+  const struct binding *b = last_binding = team->binding;
+  int number = b->thread_number();
+  if (number == 0) team->size = b->team_size();
+  struct thread *t = number == 0 ? self : start_worker(team, number);
+  struct node *n = t && team->node && t->current->address == team->address ? t->current : NULL;
+  if (likely(n)) n->boundary = RETURN_SLOT;
+  team->body(team->data);
+  if (unlikely(!n || switched_off)) return;
+  int64_t time = now();
+  while (unlikely(t->current != n && t->current != t->base)) close_through(t, t->current, time);
+  if (likely(t->current == n)) enter_inner(t, IMPLICIT_BARRIER, time);
+}
+
+/* Puts run_body and its argument in the place of a body and its data, unless it returns null. */
+INLINE struct team *begin_parallel(const struct binding *b, uint64_t slot, outlined **body, void **data) {
+  struct thread *t = recorder(b);
+  struct team *team = fork_team(t, (struct site){site_at(t, slot).slot, (uint64_t)*body});
+  if (unlikely(!team)) return NULL;
+  update(team->binding, b);
+  update(team->body, *body);
+  update(team->data, *data);
+  *body = run_body;
+  *data = &team->first_word;
+  return team;
+}
+
+INLINE void end_parallel(struct team *team) {
+  if (likely(team && self)) join_team(self, team);
+}
+
+/* The body's address says best which library calls, since this call too may have been a jump. */
+#define PARALLEL_WRAPPER(name, function, parameters, arguments) \
+  EXPORT void GOMP_##name(outlined *body, void *data, unsigned threads, SPREAD parameters) { \
+    const struct binding *b = binding_of((uint64_t)body); \
+    struct team *team = begin_parallel(b, RETURN_SLOT, &body, &data); \
+    ((__typeof__(&GOMP_##name))b->function)(body, data, threads, SPREAD arguments); \
+    end_parallel(team); \
+  }
+
+PARALLEL_WRAPPER(parallel, parallel, (unsigned flags), (flags))
+PARALLEL_WRAPPER(parallel_sections, parallel_sections, (unsigned count, unsigned flags), (count, flags))
+
+#define X(schedule) \
+  PARALLEL_WRAPPER(parallel_loop_##schedule, loop_##schedule, \
+                   (long start, long end, long step, long chunk, unsigned flags), (start, end, step, chunk, flags))
+LOOPS_WITH_CHUNK(X)
+#undef X
+
+#define X(schedule) \
+  PARALLEL_WRAPPER(parallel_loop_##schedule, loop_##schedule, (long start, long end, long step, unsigned flags), \
+                   (start, end, step, flags))
+LOOPS_WITHOUT_CHUNK(X)
+#undef X
+
+/* Here libgomp finds the reductions through the first word of the data. */
+EXPORT unsigned GOMP_parallel_reductions(outlined *body, void *data, unsigned threads, unsigned flags) {
+  const struct binding *b = binding_of((uint64_t)body);
+  struct team *team = begin_parallel(b, RETURN_SLOT, &body, &data);
+  if (team) team->first_word = *(void **)team->data;
+  unsigned size = ((__typeof__(&GOMP_parallel_reductions))b->parallel_reductions)(body, data, threads, flags);
+  end_parallel(team);
+  return size;
+}
+
+/* Synchronization. These take at most one word and return at most one, so one type fits all. */
+
+typedef uint64_t simple_call(void *argument);
+
+#define WAIT_WRAPPER(name, construct) \
+  EXPORT uint64_t GOMP_##name(void *argument) { \
+    const struct binding *b = binding_of(CALLER); \
+    struct thread *t = unlikely(b->has_ompt) ? self : this_thread(); \
+    struct node *n = enter_construct(t, construct, site_at(t, RETURN_SLOT)); \
+    uint64_t result = ((simple_call *)b->name)(argument); \
+    leave_region(t, n); \
+    return result; \
+  }
+
+WAIT_WRAPPER(barrier, BARRIER)
+WAIT_WRAPPER(barrier_cancel, BARRIER)
+WAIT_WRAPPER(loop_end, IMPLICIT_BARRIER)
+WAIT_WRAPPER(loop_end_cancel, IMPLICIT_BARRIER)
+WAIT_WRAPPER(sections_end, IMPLICIT_BARRIER)
+WAIT_WRAPPER(sections_end_cancel, IMPLICIT_BARRIER)
+WAIT_WRAPPER(single_copy_start, IMPLICIT_BARRIER)
+WAIT_WRAPPER(single_copy_end, IMPLICIT_BARRIER)
+WAIT_WRAPPER(taskwait, TASKWAIT)
+WAIT_WRAPPER(taskwait_depend, TASKWAIT)
+WAIT_WRAPPER(taskgroup_end, TASKGROUP)
+
+#define BLOCK_WRAPPERS(name, construct) \
+  EXPORT void GOMP_##name##_start(void *argument) { \
+    const struct binding *b = binding_of(CALLER); \
+    struct thread *t = recorder(b); \
+    struct node *n = enter_construct(t, construct, site_at(t, RETURN_SLOT)); \
+    ((simple_call *)b->name##_start)(argument); \
+    if (likely(n)) enter_block(t, construct); \
+  } \
+  EXPORT void GOMP_##name##_end(void *argument) { \
+    const struct binding *b = binding_of(CALLER); \
+    ((simple_call *)b->name##_end)(argument); \
+    if (likely(!b->has_ompt)) leave_construct(self, construct); \
+  }
+
+BLOCK_WRAPPERS(critical, CRITICAL)
+BLOCK_WRAPPERS(critical_name, CRITICAL)
+BLOCK_WRAPPERS(ordered, ORDERED)
+
+/* Tasks. libgomp copies a task's data and writes into it, so only the function can be replaced. Each body gets a stub
+ * of its own, which passes its index to run_task. */
+
+#define STUB_BITS 11
+#define STUB_BYTES 16
+#define TEXT(x) #x
+#define TEXT_OF(x) TEXT(x)
+
+static outlined *task_bodies[1 << STUB_BITS];
+
+__attribute__((visibility("hidden"))) extern const char task_stubs[];
+
+__asm__(".pushsection .text\n"
+        ".balign " TEXT_OF(STUB_BYTES) "\n"
+        "task_stubs:\n"
+        ".cfi_startproc\n"
+        ".set stub, 0\n"
+        ".rept 1 << " TEXT_OF(STUB_BITS) "\n"
+        "  endbr64\n"
+        "  movl $stub, %esi\n"
+        "  jmp run_task\n"
+        "  .balign " TEXT_OF(STUB_BYTES) "\n"
+        "  .set stub, stub + 1\n"
+        ".endr\n"
+        ".cfi_endproc\n"
+        ".popsection");
+
+__attribute__((used)) static void run_task(void *data, unsigned stub) {
+  outlined *body = task_bodies[stub];
+  const void *task = __builtin_dwarf_cfa();
+  struct thread *t = self;
+  struct node *n = t ? enter_task(t, task, (struct site){0, (uint64_t)body}) : NULL;
+  if (likely(n)) n->boundary = RETURN_SLOT;
+  body(data);
+  if (likely(self)) leave_task(self, task);
+}
+
+/* Returns the body itself when all stubs are taken. */
+static outlined *stub_for(outlined *body) {
+  unsigned first = (uint64_t)body * 0x9e3779b97f4a7c15 >> (64 - STUB_BITS);
+  for (unsigned i = 0; i < 1 << STUB_BITS; i++) {
+    unsigned stub = (first + i) % (1 << STUB_BITS);
+    outlined *owner = __atomic_load_n(&task_bodies[stub], __ATOMIC_ACQUIRE);
+    if (!owner) owner = __sync_val_compare_and_swap(&task_bodies[stub], NULL, body);
+    if (!owner || owner == body) return (outlined *)(task_stubs + stub * STUB_BYTES);
+  }
+  segment->full = 1;
+  return body;
+}
+
+/* Older compilers pass fewer arguments, and their flags tell libgomp not to look at the rest. */
+#define TASK_WRAPPER(name, construct, parameters, arguments) \
+  EXPORT void GOMP_##name(outlined *body, void *data, void *copy, long size, long alignment, SPREAD parameters) { \
+    const struct binding *b = binding_of((uint64_t)body); \
+    struct thread *t = recorder(b); \
+    struct node *n = enter_construct(t, construct, (struct site){site_at(t, RETURN_SLOT).slot, (uint64_t)body}); \
+    ((__typeof__(&GOMP_##name))b->name)(t ? stub_for(body) : body, data, copy, size, alignment, SPREAD arguments); \
+    leave_region(t, n); \
+  }
+
+enum { NO_TASKGROUP = 1 << 11 };
+
+TASK_WRAPPER(task, CREATE_TASK, (bool deferrable, unsigned flags, void **depend, int priority, void *detach),
+             (deferrable, flags, depend, priority, detach))
+
+/* A task loop waits for its tasks within the same call. */
+#define TASKLOOP_WRAPPER(name) \
+  TASK_WRAPPER(name, flags & NO_TASKGROUP ? CREATE_TASK : TASKGROUP, \
+               (unsigned flags, uint64_t tasks, int priority, uint64_t start, uint64_t end, uint64_t step), \
+               (flags, tasks, priority, start, end, step))
+
+TASKLOOP_WRAPPER(taskloop)
+TASKLOOP_WRAPPER(taskloop_ull)
