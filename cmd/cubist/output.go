@@ -18,6 +18,7 @@ import (
 
 	"cubist/cube"
 	"cubist/cube/cubex"
+	"cubist/cube/export"
 	"cubist/cube/output"
 	"cubist/cube/text"
 )
@@ -52,6 +53,11 @@ func suggestForce(err error) error {
 
 // writeProfile writes an experiment as a .cubex file.
 func (d *destination) writeProfile(e *cube.Experiment) error {
+	for _, format := range export.Formats {
+		if format.Extension != ".cubex" && strings.HasSuffix(strings.ToLower(d.path), format.Extension) {
+			return fmt.Errorf("%s: this command writes a .cubex file, which cubist export then converts", d.path)
+		}
+	}
 	return d.write(func(w io.Writer) error { return cubex.Write(w, e) })
 }
 

@@ -20,6 +20,7 @@ type Input struct {
 // An operand is an input that knows where its call paths and locations are in the result.
 type operand struct {
 	Input
+	position           int // among the inputs
 	callTo, locationTo []cube.ID
 	columns            *columnMap
 }
@@ -35,9 +36,13 @@ type operation struct {
 
 // apply lines up the inputs, and combines each of their metrics.
 func (op operation) apply(inputs []Input) (*cube.Experiment, []Match, error) {
+	inputs, err := level(inputs)
+	if err != nil {
+		return nil, nil, err
+	}
 	operands := make([]*operand, len(inputs))
 	for i, in := range inputs {
-		operands[i] = &operand{Input: in}
+		operands[i] = &operand{Input: in, position: i}
 	}
 	result := newResult(op.name, inputs)
 	uniteCalls(result, operands)

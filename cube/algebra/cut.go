@@ -8,6 +8,7 @@ import (
 	"cubist/arrow"
 	"cubist/cube"
 	"cubist/cube/cubepl"
+	"cubist/cube/remap"
 )
 
 // A Cut says which part of an experiment to keep. Its zero value keeps all.
@@ -19,6 +20,12 @@ type Cut struct {
 
 // Apply returns that part of an experiment. Its errors start with the input's name.
 func (c Cut) Apply(input Input) (*cube.Experiment, error) {
+	if c.Prune != nil {
+		var err error
+		if input.Experiment, err = remap.KeepIdleThreads(input.Experiment); err != nil {
+			return nil, fmt.Errorf("%s: %w", input.Name, err)
+		}
+	}
 	in, result := &operand{Input: input}, newResult("cut", []Input{input})
 	result.Regions, result.Spec = in.Regions, in.Spec
 	kept, err := c.cutCalls(result, in)

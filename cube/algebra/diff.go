@@ -13,7 +13,7 @@ func Diff(a, b Input) (*cube.Experiment, []Match, error) {
 	values := func(result *cube.Experiment, parts []*part) *cube.Stored {
 		if only := parts[0]; len(parts) == 1 {
 			nothing := &part{cube.Zeros(only.Calls, only.Kind, len(only.in.System.Locations)), only.in}
-			if parts = []*part{only, nothing}; only.in.Experiment != a.Experiment {
+			if parts = []*part{only, nothing}; only.in.position > 0 {
 				slices.Reverse(parts)
 			}
 		}
@@ -76,11 +76,16 @@ func subtractRatios(result *cube.Experiment, parts []*part) *cube.Stored {
 		}
 		return amount / per
 	}
+	totals := parts[0].holdsTotals() && parts[1].holdsTotals()
 	values.Kind = cube.Statistic
 	sources := slices.Concat(fields[amount], fields[per])
 	values.Fields = perCell(len(values.Kind.Fields), sources, func(out, in []float64) {
-		change := ratio(in[0], in[2]) - ratio(in[1], in[3])
-		if copy(out, []float64{1, change, change, change, change * change}); in[2] == 0 && in[3] == 0 {
+		count, sum := 1.0, ratio(in[0], in[2])-ratio(in[1], in[3])
+		if totals {
+			count, sum = max(in[2], in[3]), in[0]-in[1]
+		}
+		change := ratio(sum, count)
+		if copy(out, []float64{count, change, change, sum, sum * change}); in[2] == 0 && in[3] == 0 {
 			copy(out, []float64{0, arrow.Min.Neutral(), arrow.Max.Neutral()})
 		}
 	})

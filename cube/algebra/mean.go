@@ -1,6 +1,8 @@
 package algebra
 
 import (
+	"math"
+
 	"cubist/arrow"
 	"cubist/cube"
 )
@@ -19,7 +21,8 @@ func average(result *cube.Experiment, parts []*part) *cube.Stored {
 	}
 	values, fields := align(result, parts, allInclusive(parts))
 	for field, op := range values.Kind.Fields {
-		divides := op.Adds() && values.Kind != cube.Statistic // whose count has to stay whole
+		divides := op.Adds() && (values.Kind != cube.Statistic || parts[0].holdsTotals())
+		staysWhole := values.Kind == cube.Statistic && field == countField
 		values.Fields = append(values.Fields, fold(fields[field], func(dst, src arrow.Cells, nth, _, _ int) {
 			if !divides || nth < len(parts)-1 {
 				op.Into(dst.Floats(), src.Floats(), 1)
@@ -28,7 +31,9 @@ func average(result *cube.Experiment, parts []*part) *cube.Stored {
 			// Dividing last, and not multiplying by 1/n, keeps the mean of equal counts whole.
 			n, sums := float64(len(parts)), dst.Floats()
 			for i, v := range src.Floats()[:len(sums)] {
-				sums[i] = (sums[i] + v) / n
+				if sums[i] = (sums[i] + v) / n; staysWhole {
+					sums[i] = math.Ceil(sums[i])
+				}
 			}
 		}))
 	}

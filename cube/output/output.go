@@ -49,8 +49,12 @@ func Create(path string, replace bool) (*File, error) {
 	f := &File{path: path, replace: replace}
 	// The name is hidden and has no known extension, so that a server that watches the folder passes over it.
 	name := filepath.Join(filepath.Dir(path), ".cubist-"+rand.Text()[:10]+".partial")
-	var err error
-	if f.temporary, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666); err != nil {
+	mode := fs.FileMode(0o666)
+	replaced, err := os.Stat(path)
+	if err == nil {
+		mode = replaced.Mode().Perm() // a private file stays private
+	}
+	if f.temporary, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode); err != nil {
 		return nil, f.named(err)
 	}
 	return f, nil

@@ -17,11 +17,27 @@ const leastShortfall = 1e-10
 //
 // Both are sums of the same terms, so a formula that subtracts one from the other reads only the measured time.
 func (t *team) addIdleThreads() {
+	kept := visible(t.e, keptIdle)
+	if id := t.e.Metrics.Find("omp_idle_threads"); kept != nil && id != cube.None {
+		t.e.Metrics.List[id].Void = false // a specification switches it off where it sees no OpenMP
+	}
 	time, idle := visible(t.e, "time"), vacant(t.e, "omp_idle_threads")
-	if !t.openMP || idle == nil || time == nil || time.Type.Derived() || time.Kind != cube.Float {
+	if !t.openMP && kept == nil || idle == nil || time == nil || time.Type.Derived() || time.Kind != cube.Float {
 		return
 	}
 	measured, _ := linear.TermsOf(time)
+	var terms []linear.Term
+	if kept != nil {
+		terms = []linear.Term{whole(kept.Values)}
+	} else {
+		terms = t.idleTerms(time)
+	}
+	idle.Type, idle.Values = cube.Exclusive, linear.New(t.e, cube.Float, terms...)
+	time.Type, time.Values = cube.Exclusive, linear.New(t.e, cube.Float, slices.Concat(measured, terms)...)
+}
+
+// idleTerms returns the workers' idle time outside parallel regions, and inside those that leave some of them out.
+func (t *team) idleTerms(time *cube.Metric) []linear.Term {
 	read := cells.Of(time.Values, time.Kind)
 	shortfall := t.againstMaster(read, func(master, own float64) float64 {
 		if master-own < leastShortfall {
@@ -35,9 +51,7 @@ func (t *team) addIdleThreads() {
 	if m := vacant(t.e, "omp_limited_parallelism"); m != nil {
 		m.Type, m.Values = cube.Exclusive, limited
 	}
-	terms := []linear.Term{whole(t.newSerialIdle(time.Values, read)), whole(limited)}
-	idle.Type, idle.Values = cube.Exclusive, linear.New(t.e, cube.Float, terms...)
-	time.Type, time.Values = cube.Exclusive, linear.New(t.e, cube.Float, slices.Concat(measured, terms)...)
+	return []linear.Term{whole(t.newSerialIdle(time.Values, read)), whole(limited)}
 }
 
 func whole(values cube.Values) linear.Term {

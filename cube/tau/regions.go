@@ -53,6 +53,8 @@ func newRegion(name string) cube.Region {
 		}
 	}
 	switch {
+	case name == ".TAU application":
+		r.Role = "artificial"
 	case strings.HasPrefix(name, "[SAMPLE]") || strings.HasPrefix(name, "[UNWIND]"):
 		r.Paradigm = "sampling"
 	case strings.HasPrefix(name, "Loop:"):
