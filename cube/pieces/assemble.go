@@ -21,9 +21,9 @@ const (
 // An assembly is an experiment in the making.
 type assembly struct {
 	*cube.Experiment
-	members []Member
-	callOf  map[*Piece][]cube.ID
-	first   []cube.ID // the location of each member's first thread
+	members  []Member
+	callOf   map[*Piece][]cube.ID
+	location [][]cube.ID // by member and thread
 }
 
 // Assemble returns the run as it stands. It needs at least one member, and shares no memory that updates change.
@@ -63,7 +63,7 @@ func (a *assembly) buildSystem() {
 		if onHost[m.Host] == nil {
 			hosts = append(hosts, m.Host)
 		}
-		onHost[m.Host], a.first = append(onHost[m.Host], i), append(a.first, cube.ID(total))
+		onHost[m.Host], a.location = append(onHost[m.Host], i), append(a.location, m.number(cube.ID(total)))
 		total += len(m.Threads)
 	}
 	s.Locations = make([]cube.Location, total)
@@ -71,19 +71,33 @@ func (a *assembly) buildSystem() {
 		node := cube.ID(len(parent))
 		s.Nodes, parent = append(s.Nodes, cube.SystemNode{Name: "node " + host, Class: "node"}), append(parent, 0)
 		for _, i := range onHost[host] {
-			for rank, thread := range a.members[i].Threads {
+			first := slices.Min(a.location[i])
+			for index, thread := range a.members[i].Threads {
 				if _, known := labels[thread.Name]; !known {
 					labels[thread.Name] = cube.ID(len(s.Labels))
 					s.Labels = append(s.Labels, cube.LocationLabel{Name: thread.Name, Type: "thread"})
 				}
-				s.Locations[int(a.first[i])+rank] = cube.Location{
-					Group: cube.ID(len(parent)), Label: labels[thread.Name], Rank: int32(rank),
+				s.Locations[a.location[i][index]] = cube.Location{
+					Group: cube.ID(len(parent)), Label: labels[thread.Name], Rank: a.location[i][index] - first,
 				}
 			}
 			s.Nodes, parent = append(s.Nodes, a.group(i)), append(parent, node)
 		}
 	}
 	s.Link(parent)
+}
+
+// number returns the location of each thread, counting from a first one.
+func (m Member) number(first cube.ID) []cube.ID {
+	order, locations := make([]int, len(m.Threads)), make([]cube.ID, len(m.Threads))
+	for thread := range order {
+		order[thread] = thread
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(m.Threads[a].Order, m.Threads[b].Order) })
+	for position, thread := range order {
+		locations[thread] = first + cube.ID(position)
+	}
+	return locations
 }
 
 func (a *assembly) group(i int) cube.SystemNode {
@@ -113,7 +127,7 @@ func (a *assembly) addTopologies() {
 				a.Topologies = append(a.Topologies, cube.Topology{Name: place.Topology, Dimensions: place.Dimensions})
 			}
 			for t, thread := &a.Topologies[at], 0; thread < len(m.Threads); thread++ {
-				t.Locations = append(t.Locations, a.first[i]+cube.ID(thread))
+				t.Locations = append(t.Locations, a.location[i][thread])
 				t.Coordinates = append(t.Coordinates, place.Coordinates...)
 			}
 		}
@@ -242,7 +256,7 @@ func (a *assembly) gather(metric Metric, values []float64) {
 		for thread := range m.Threads {
 			for call, v := range m.Piece.Row(m.Index, int32(thread), int32(index)) {
 				if v != 0 && callOf[call] != cube.None {
-					cell := &values[int(callOf[call])*width+int(a.first[i])+thread]
+					cell := &values[int(callOf[call])*width+int(a.location[i][thread])]
 					*cell = metric.Kind.Combine(*cell, v)
 				}
 			}
@@ -292,7 +306,7 @@ func (a *assembly) markIncomplete(missing int) {
 			unfinished++
 			for thread, t := range m.Threads {
 				if t.At != cube.None {
-					values[int(a.callOf[m.Piece][t.At])*len(a.System.Locations)+int(a.first[i])+thread] = 1
+					values[int(a.callOf[m.Piece][t.At])*len(a.System.Locations)+int(a.location[i][thread])] = 1
 				}
 			}
 		}

@@ -65,8 +65,9 @@ type Place struct {
 
 // A Thread is a location.
 type Thread struct {
-	Name string  `json:"name"`
-	At   cube.ID `json:"at"` // the call that it is in, or [cube.None]
+	Name  string  `json:"name"`
+	Order int     `json:"order,omitzero"` // threads start in any order, and are shown in this one
+	At    cube.ID `json:"at"`             // the call that it is in, or [cube.None]
 }
 
 // A Cell names one value of a piece.

@@ -69,13 +69,13 @@ func Run() error {
 			_ = syscall.Close(int(listener))
 			return c.seeOut()
 		}
-		if start := time.Now(); ended || start.After(due) {
+		if start := time.Now(); ended || start.After(due) || c.untilEdge() == 0 {
 			c.report(c.file.Write(&c.piece, c.snapshot()))
 			c.release()
 			// A huge call tree is read less often, so that the collector stays a small part of a core.
 			due = start.Add(max(saveEvery, 20*time.Since(start)))
 		}
-		listener.wait(min(checkEvery, time.Until(due)+time.Millisecond))
+		listener.wait(min(checkEvery, min(time.Until(due), c.untilEdge())+time.Millisecond))
 	}
 }
 

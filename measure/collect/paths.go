@@ -52,13 +52,21 @@ func (p *process) learnPaths() {
 func (p *process) pathOf(n *node, thread int32, parent int) path {
 	above := p.paths[parent]
 	found := path{call: above.call, thread: thread, host: above.host, hidden: true}
-	found.timed = n.kind == nodeFunction || n.kind == nodeRegion || n.kind == nodeParameter
+	found.timed = n.kind != nodeFrame && n.kind != nodeSample && n.kind != nodeBase
 	if above.thread != thread {
 		found.host = -1
 	} else if above.timed {
 		found.host = int32(parent)
 	}
-	if call := p.callOf(n, above.call); call.Region != cube.None && !p.excluded(n, call.Region) {
+	call := p.callOf(n, above.call)
+	// A thread's start routine is found again by its hooks or by unwinding.
+	repeats := p.nodes[parent].kind == nodeStart && call.Region == p.catalogue.Calls[above.call].Region &&
+		(n.kind == nodeFunction || n.kind == nodeFrame)
+	switch {
+	case call.Region == cube.None || repeats:
+	case p.excluded(n, call.Region):
+		found.timed = false // so what it calls is weighed against its caller
+	default:
 		found.call, found.hidden = p.catalogue.call(call), false
 		p.Idle = false
 	}
@@ -70,7 +78,7 @@ func (p *process) callOf(n *node, parent cube.ID) pieces.Call {
 	call := pieces.Call{Parent: parent, Region: cube.None}
 	module, address := p.locate(n)
 	switch n.kind {
-	case nodeFunction:
+	case nodeFunction, nodeStart:
 		call.Region = p.catalogue.function(module, address)
 	case nodeFrame:
 		if !plumbing.MatchString(filepath.Base(module.Path)) {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strconv"
@@ -29,6 +30,8 @@ type process struct {
 	paths      []path
 	locationOf map[int32]int // by thread
 	lastSeen   int64         // the last time at which it was alive
+	peakMemory float64
+	edges      edges
 	lastNote   place
 	allNotes   []note // in the order that they were made
 	noted      cube.Attrs
@@ -79,7 +82,9 @@ func (p *process) check() (ended bool) {
 	switch alive := !os.IsNotExist(err) || p.hasOtherThreads(); {
 	case p.finished != 0:
 		p.State, p.lastSeen = pieces.Finished, int64(p.finished)
+		p.readPeakMemory()
 	case alive:
+		p.readPeakMemory()
 		p.lastSeen = ticks()
 	default:
 		p.State = pieces.Killed
@@ -105,7 +110,7 @@ func (p *process) read() *sheet {
 	p.readThreads()
 	p.readMPI()
 	p.describe()
-	return p.values(now, tick)
+	return p.inWindow(p.values(now, tick))
 }
 
 // end returns the time up to which open nodes count.
@@ -133,18 +138,18 @@ func (p *process) readThreads() {
 			!p.paths[current].lost && t.stopped == 0 && p.State != pieces.Finished {
 			at = p.paths[current].call
 		}
-		p.Threads[location] = pieces.Thread{Name: threadName(t, location), At: at}
+		p.Threads[location] = describeThread(t, location, at)
 	}
 }
 
-func threadName(t *thread, location int) string {
+func describeThread(t *thread, location int, at cube.ID) pieces.Thread {
 	switch t.kind {
 	case threadMain:
-		return "Master thread"
+		return pieces.Thread{Name: "Master thread", At: at}
 	case threadOpenMP:
-		return "OMP thread " + strconv.Itoa(int(t.number))
+		return pieces.Thread{Name: "OMP thread " + strconv.Itoa(int(t.number)), Order: 1 + int(t.number), At: at}
 	}
-	return "Pthread thread " + strconv.Itoa(location)
+	return pieces.Thread{Name: "Pthread thread " + strconv.Itoa(location), Order: math.MaxInt32, At: at}
 }
 
 func (p *process) readNotes() {

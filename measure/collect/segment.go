@@ -37,10 +37,12 @@ const (
 	nodeRegion    = C.NODE_REGION
 	nodeParameter = C.NODE_PARAMETER
 	nodeSample    = C.NODE_SAMPLE
+	nodeStart     = C.NODE_START
 	nodeBase      = C.NODE_BASE
 
 	unloaded = C.UNLOADED
 
+	modePinned   = C.MODE_PINNED
 	modeExcluded = C.MODE_EXCLUDED
 
 	threadMain   = C.THREAD_MAIN
@@ -90,7 +92,7 @@ func (s *segment) nodeCount() int { return min(load(&s.node_count), len(s.nodes)
 // indexOf returns the index of a node that the process points to, or -1.
 func (s *segment) indexOf(pointer **node) int {
 	address := atomic.LoadUint64((*uint64)(unsafe.Pointer(pointer)))
-	index := (address - uint64(s.address) - uint64(unsafe.Offsetof(s.shared.nodes))) / C.sizeof_struct_node
+	index := (address - uint64(s.address) - uint64(unsafe.Offsetof((*s.shared).nodes))) / C.sizeof_struct_node
 	if index >= uint64(len(s.nodes)) {
 		return -1
 	}
@@ -99,7 +101,7 @@ func (s *segment) indexOf(pointer **node) int {
 
 // bytesAt returns the heap from a place on.
 func (s *segment) bytesAt(p place) []byte {
-	heap := s.mapping[unsafe.Offsetof(s.shared.heap):][:min(load(&s.heap_used), len(s.heap))]
+	heap := s.mapping[unsafe.Offsetof((*s.shared).heap):][:min(load(&s.heap_used), len(s.heap))]
 	return heap[min(int(p), len(heap)):]
 }
 

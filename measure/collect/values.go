@@ -47,6 +47,9 @@ func (s *sheet) add(location int, metric int32, call int32, v float64) {
 func (p *process) values(now int64, tick float64) *sheet {
 	s := &sheet{p.catalogue, make([][][]float64, len(p.Threads))}
 	exclusive, estimated := apportion(p.spans(now))
+	for i := range estimated {
+		estimated[i] = min(estimated[i], exclusive[i])
+	}
 	p.spreadSamples(exclusive, tick)
 	p.addCounters(s)
 	for i, path := range p.paths {
@@ -65,7 +68,7 @@ func (p *process) values(now int64, tick float64) *sheet {
 			continue
 		}
 		if estimated[i] > 0 {
-			add(p.catalogue.metric(estimatedTime), min(exclusive[i], estimated[i])*tick)
+			add(p.catalogue.metric(estimatedTime), estimated[i]*tick)
 		}
 		add(pieces.Visits, float64(n.visits))
 		shortest, longest := float64(n.shortest), float64(n.longest)

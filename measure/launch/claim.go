@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"cubist/cube/load"
 	"cubist/cube/pieces"
@@ -47,13 +48,14 @@ var hydraPort = regexp.MustCompile("\x00--control-port\x00([^\x00]+)")
 
 // jobIdentity returns text that the ranks of one launch share, and no other launch has.
 func jobIdentity() string {
-	identity := ""
+	var values []string
 	for _, name := range []string{
 		"PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports", "OMPI_MCA_orte_hnp_uri", "PMI_JOBID", "PALS_APID",
 		"SLURM_JOB_ID", "SLURM_STEP_ID", "SLURM_RESTART_COUNT",
 	} {
-		identity += os.Getenv(name) + "\n"
+		values = append(values, os.Getenv(name))
 	}
+	identity := strings.Join(values, "\n")
 	// MPICH's launcher gives ranks no job ID, but tells their nearest common ancestor where to reach it.
 	for pid := os.Getppid(); pid > 1; pid = parentOf(pid) {
 		command, _ := os.ReadFile(fmt.Sprintf("/proc/%d/cmdline", pid))

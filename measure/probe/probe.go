@@ -25,7 +25,9 @@ const Name = "libcubist-probe.so"
 var (
 	flags = []string{"-std=gnu11", "-O2", "-fPIC", "-fvisibility=hidden", "-ftls-model=initial-exec"}
 	// The unwinder is linked in, so that the program still loads the libgcc that it would have.
-	linkFlags = []string{"-shared", "-static-libgcc", "-Wl,-z,now", "-pthread", "-ldl", "-lrt"}
+	linkFlags = []string{
+		"-shared", "-static-libgcc", "-Wl,-z,now", "-Wl,--version-script=omp_versions.map", "-pthread", "-ldl", "-lrt",
+	}
 	// These files run where vector registers hold a function's arguments or its result.
 	withoutVectors = []string{"hooks.c", "registers.c"}
 )

@@ -36,6 +36,7 @@ enum node_kind {
   NODE_REGION,    /* with an address, the name gets " @file:line" of that code */
   NODE_PARAMETER, /* the region's name is the key and its file the value; its line is 1 for a number */
   NODE_SAMPLE,    /* the address is where samples fell */
+  NODE_START,     /* the start routine of a POSIX thread, at the address */
   NODE_BASE,      /* what a thread is in when it is in nothing */
 };
 
@@ -102,7 +103,8 @@ struct thread {
 
   /* When it is not 0, the thread's open nodes ended at this time. Other threads may write it. */
   int64_t stopped;
-  uint64_t padding[7];
+  uint32_t vacant; /* whether its OpenMP worker has ended, so that another may take its place */
+  uint32_t padding[13];
 };
 
 /* A program or shared library. */
@@ -132,7 +134,7 @@ struct segment {
   _Alignas(4096) struct node nodes[MAX_NODES];
   struct thread threads[MAX_THREADS];
   struct module modules[MAX_MODULES];
-  int64_t counters[MAX_NODES][MAX_COUNTERS];
+  int64_t counters[MAX_NODES][MAX_COUNTERS]; /* exclusive, so that open nodes have nothing pending */
   _Alignas(4096) char heap[HEAP_BYTES];
 };
 

@@ -58,6 +58,8 @@ uint16_t module_of(uint64_t address);
 extern __thread struct thread *self; /* null until the thread records something */
 /* Returns the calling thread, which it sets up if need be, or null if nothing can be recorded. */
 struct thread *start_thread(void);
+/* The same, but in the place of a thread that has ended, unless that is null. */
+struct thread *start_thread_in(struct thread *vacated);
 
 /* tree.c */
 
@@ -94,7 +96,7 @@ void limit_recording(struct thread *t);
 /* Calls a function and keeps every register, as the hooks of instrumented functions must. */
 __attribute__((no_caller_saved_registers)) void call_preserving(void (*function)(void *), void *argument);
 
-/* Adds the thread's counters to a node's, or subtracts them if it has just been entered. */
+/* Reads the thread's counters, just after a node has been entered or left. */
 extern void (*read_counters)(void *node);
 
 #pragma GCC visibility pop

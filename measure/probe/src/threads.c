@@ -24,7 +24,8 @@ static void end_thread(void *thread) {
   stop_counters(t);
   self = NULL;
   busy = true;
-  if (t->kind != THREAD_MAIN) munmap(t->buckets, bucket_bytes);
+  if (t->kind == THREAD_POSIX) munmap(t->buckets, bucket_bytes);
+  if (t->kind == THREAD_OPENMP) publish(t->vacant, 1);
 }
 
 static struct thread *new_thread(enum thread_kind kind) {
@@ -57,11 +58,14 @@ static void start_main_thread(void) {
   start_timing(t, t->base, start_time());
 }
 
-struct thread *start_thread(void) {
+struct thread *start_thread(void) { return start_thread_in(NULL); }
+
+struct thread *start_thread_in(struct thread *vacated) {
   if (busy || switched_off) return NULL;
   busy = true;
   if (!start_recording() || pthread_once(&once, start_main_thread) || switched_off) return NULL;
-  struct thread *t = syscall(SYS_gettid) == getpid() ? &segment->threads[0] : new_thread(THREAD_POSIX);
+  struct thread *t = vacated;
+  if (!t) t = syscall(SYS_gettid) == getpid() ? &segment->threads[0] : new_thread(THREAD_POSIX);
   if (!t) return NULL;
   pthread_setspecific(ending, t);
   start_counters(t);
