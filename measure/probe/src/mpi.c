@@ -1,4 +1,6 @@
 /* Makes a region of each call that the program makes to MPI. */
+#include <string.h>
+
 #include "mpi_probe.h"
 
 /* Score-P's roles */
@@ -14,6 +16,10 @@
 #define ALLOCATE "allocate"
 #define FILE_IO "file_io"
 #define FILE_METADATA "file_io metadata"
+
+#define CALL(name, arguments, role, handle, ...) handler handle;
+#include "mpi_functions.def"
+#undef CALL
 
 static const struct function {
   const char *name, *symbols[2], *role;
@@ -32,6 +38,7 @@ static const struct function {
 /* The call that the thread is in. MPI calls its own functions, and so do other tools. */
 static __thread struct {
   uint64_t *slot, caller;
+  struct node *node;
 } outer;
 
 /* An error handler may have left that call by an exception or longjmp, which its return slot gives away. */
@@ -50,12 +57,19 @@ INLINE place region_of(uint32_t index) {
   return regions[index];
 }
 
-/* A program without MPI can find the probe's functions through weak symbols or dlsym. */
-static word answer_without_library(uint32_t index, word *args) {
+/* A program can find functions that its MPI lacks in the probe, through weak symbols or dlsym. */
+__attribute__((cold)) static word answer_without_library(uint32_t index, word *args) {
   enum { FAILURE = 16 }; /* an error class in every ABI */
-  if (index != INDEX_Initialized && index != INDEX_Finalized) return FAILURE;
-  *(int *)args[0] = false;
-  return 0;
+  static bool warned;
+  if (index == INDEX_Initialized || index == INDEX_Finalized) {
+    *(int *)args[0] = false;
+    return 0;
+  }
+  if (this_thread() && !__atomic_test_and_set(&warned, __ATOMIC_RELAXED)) {
+    char sentence[128] = "No loaded library has ";
+    add_note(NOTE_WARNING, strcat(strcat(sentence, functions[index].name), ", so the program's call of it failed."), 0);
+  }
+  return FAILURE;
 }
 
 void mpi_plain(struct call *c) { forward(c); }
@@ -87,7 +101,8 @@ __attribute__((used)) word mpi_enter(uint32_t entry, word args[MAX_ARGUMENTS], u
     forward(&c);
     return c.result;
   }
-  c.node = enter_region(t, (uint64_t)slot, 0, region_of(index));
+  if (unlikely(outer.slot)) leave_region(t, outer.node);
+  outer.node = c.node = enter_region(t, (uint64_t)slot, 0, region_of(index));
   outer.caller = *slot;
   outer.slot = slot;
   if (unlikely(!world_known) && scope->understood) learn_world();

@@ -2,6 +2,9 @@
  * That includes the block which a process has for itself, unless it is in place. */
 #include "mpi_probe.h"
 
+/* A copy of these in each handler would only slow the probe's build. */
+#define SHARED static __attribute__((noinline))
+
 /* What a process sends to each peer, or receives from each. */
 struct blocks {
   const struct call *call;
@@ -27,11 +30,11 @@ static int64_t count_for(struct blocks b, int peer) {
   return b.call->large ? ((int64_t *)b.count)[peer] : ((int *)b.count)[peer];
 }
 
-static uint64_t block(struct blocks b, int peer) {
+SHARED uint64_t block(struct blocks b, int peer) {
   return bytes_of(count_for(b, peer), b.form == WITH_COUNTS_AND_TYPES ? handle_at(b.type, peer) : b.type);
 }
 
-static uint64_t total(struct blocks b, int peers) {
+SHARED uint64_t total(struct blocks b, int peers) {
   if (b.form == EQUAL) return bytes_of(peers * count_for(b, 0), b.type);
   uint64_t sum = 0;
   for (int i = 0; i < peers; i++) sum += b.form == WITH_COUNTS ? (uint64_t)count_for(b, i) : block(b, i);
@@ -45,13 +48,13 @@ struct group {
 };
 
 /* The communicator is the last argument but for a request, and for the info of a persistent one. */
-static struct group group_of(const struct call *c) {
+SHARED struct group group_of(const struct call *c) {
   word comm = c->last[c->completion == BLOCKING ? 0 : c->completion == NONBLOCKING ? -1 : -2];
   bool inter = ask(mpi.Comm_test_inter, comm);
   return (struct group){comm, ask(mpi.Comm_rank, comm), ask(inter ? mpi.Comm_remote_size : mpi.Comm_size, comm), inter};
 }
 
-static void count(const struct call *c, uint64_t sent, uint64_t received) {
+SHARED void count(const struct call *c, uint64_t sent, uint64_t received) {
   if (c->completion != BLOCKING) {
     track_request(c, (struct transfer){KNOWN_AMOUNTS, sent, .received = received});
     return;
@@ -64,7 +67,7 @@ static bool is_in_place(const struct call *c, int buffer) { return c->args[buffe
 
 enum direction { FROM_ROOT, TO_ROOT };
 
-static void rooted(struct call *c, enum direction way, int root, struct blocks all, struct blocks own, bool in_place) {
+SHARED void rooted(struct call *c, enum direction way, int root, struct blocks all, struct blocks own, bool in_place) {
   if (!forward(c)) return;
   struct group g = group_of(c);
   bool is_root = root == (g.inter ? mpi.root : g.rank), has_own = g.inter ? root >= 0 : !(is_root && in_place);
@@ -92,7 +95,7 @@ void mpi_gatherv(struct call *c) {
 /* In place, a process sends from its receive buffer: either its own block to all, or to each the block for that one. */
 enum source { OWN_BLOCK, EVERY_BLOCK };
 
-static void among_all(struct call *c, struct blocks out, struct blocks in, enum source source) {
+SHARED void among_all(struct call *c, struct blocks out, struct blocks in, enum source source) {
   if (!forward(c)) return;
   struct group g = group_of(c);
   uint64_t received = total(in, g.peers);
@@ -112,7 +115,7 @@ void mpi_alltoallv(struct call *c) { among_all(c, varying(c, 1, 3), varying(c, 5
 void mpi_alltoallw(struct call *c) { among_all(c, mixed(c, 1, 3), mixed(c, 5, 7), EVERY_BLOCK); }
 
 /* The blocks are those of the local group, also in an intercommunicator. */
-static void reduce_and_scatter(struct call *c, struct blocks results) {
+SHARED void reduce_and_scatter(struct call *c, struct blocks results) {
   if (!forward(c)) return;
   struct group g = group_of(c);
   uint64_t own = block(results, g.rank), kept = is_in_place(c, 0) ? own : 0;
@@ -122,7 +125,7 @@ static void reduce_and_scatter(struct call *c, struct blocks results) {
 void mpi_reduce_scatter(struct call *c) { reduce_and_scatter(c, varying(c, 2, 3)); }
 void mpi_reduce_scatter_block(struct call *c) { reduce_and_scatter(c, equal(c, 2)); }
 
-static void scan(struct call *c, bool to_itself) {
+SHARED void scan(struct call *c, bool to_itself) {
   if (!forward(c)) return;
   struct group g = group_of(c);
   uint64_t bytes = bytes_at(c, 2);
@@ -144,7 +147,7 @@ static uint64_t total_on_grid(struct blocks b, word comm) {
   return sum;
 }
 
-static void among_neighbours(struct call *c, struct blocks out, struct blocks in) {
+SHARED void among_neighbours(struct call *c, struct blocks out, struct blocks in) {
   if (!forward(c)) return;
   struct group g = group_of(c);
   int topology = ask(mpi.Topo_test, g.comm), sources = 0, destinations = 0, weighted;

@@ -42,10 +42,6 @@ struct call {
  * and only about those that are significant. */
 typedef void handler(struct call *c);
 
-#define CALL(name, arguments, role, handle, ...) handler handle;
-#include "mpi_functions.def"
-#undef CALL
-
 /* Makes the call, and returns whether it has succeeded. */
 INLINE bool forward(struct call *c) {
   word *a = c->args;

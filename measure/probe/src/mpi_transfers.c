@@ -30,10 +30,21 @@ void mpi_send(struct call *c) {
 
 void mpi_recv(struct call *c) { forward_for_status(c, BYTES_RECEIVED); }
 
-/* With or without a second buffer, the communicator is the last argument but one. */
-void mpi_sendrecv(struct call *c) {
-  if (forward_for_status(c, BYTES_RECEIVED)) count_usual_send(c, c->last[-1]);
+/* MPICH does not fill in the status of MPI_Isendrecv, so there the size of the buffer has to do. */
+static void exchange(struct call *c, int room, int source) {
+  if (c->completion == BLOCKING || mpi.abi != MPICH) {
+    if (!forward_for_status(c, BYTES_RECEIVED)) return;
+  } else if (!forward(c)) {
+    return;
+  } else if ((int)c->args[source] != mpi.proc_null) {
+    track_request(c, (struct transfer){KNOWN_AMOUNTS, .received = bytes_at(c, room)});
+  }
+  count_usual_send(c, c->last[-1]);
 }
+
+void mpi_sendrecv(struct call *c) { exchange(c, 6, 8); }
+
+void mpi_sendrecv_replace(struct call *c) { exchange(c, 1, 5); }
 
 /* (buffer, partitions, 64-bit count, type, peer, tag, communicator, info, request) */
 static int64_t partitioned_count(const struct call *c) { return (int)c->args[1] * (int64_t)c->args[2]; }
