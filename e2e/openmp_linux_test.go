@@ -207,6 +207,15 @@ func TestOpenMPConstructsKeepTheirResults(t *testing.T) {
 	})
 }
 
+func TestOpenMPProgramForksAndIsKilled(t *testing.T) {
+	l := newLab(t)
+	l.buildOpenMP(ownProgram("openmp_endings.c"), "gcc")
+	if o := l.try(measured("--", "./app")...); o.stdout != "7\n" || o.Success() {
+		t.Errorf("the program printed %q and ended with %v", o.stdout, o.ProcessState)
+	}
+	l.profile("out").wantConstructs(map[string]float64{"!$omp parallel": 3, "!$omp task": 1, "!$omp critical sblock": 2})
+}
+
 func TestOpenMPFromFortran(t *testing.T) {
 	for _, flag := range []string{"-fimplicit-none", "-fdefault-integer-8"} {
 		l := newLab(t)
@@ -219,10 +228,13 @@ func TestOpenMPFromFortran(t *testing.T) {
 	}
 }
 
-func TestOldOpenMPLocksKeepTheirSize(t *testing.T) {
+func TestOpenMPFromOldCompilers(t *testing.T) {
 	l := newLab(t)
-	l.buildOpenMP(ownProgram("openmp_old_locks.c"), "gcc")
-	l.wantPrinted("42\n", measured("--", "./app")...)
+	l.buildOpenMP(ownProgram("openmp_old.c"), "gcc")
+	l.wantPrinted("42 3\n", measured("--", "./app")...)
+	l.profile("out").wantConstructs(map[string]float64{
+		"main/!$omp parallel": 3, "!$omp parallel/!$omp implicit barrier": 3, "!$omp critical": 3,
+	})
 }
 
 func TestEachLibraryKeepsItsOwnOpenMPRuntime(t *testing.T) {

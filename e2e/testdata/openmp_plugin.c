@@ -5,8 +5,8 @@
 #ifdef HOST
 int main(int count, char **paths) {
     for (int i = 1; i < count; i++) {
-        int (*sum)(void) = (int (*)(void))dlsym(dlopen(paths[i], RTLD_NOW | RTLD_LOCAL), "sum_of_numbers");
-        printf("%d\n", sum());
+        void *library = dlopen(paths[i], RTLD_NOW | RTLD_LOCAL);
+        printf("%d\n", ((int (*)(void))dlsym(library, "sum_of_numbers"))());
     }
     return 0;
 }

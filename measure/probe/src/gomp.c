@@ -11,20 +11,24 @@ INLINE struct thread *recorder(const struct binding *b) { return unlikely(b->has
 
 /* Parallel regions */
 
-/* Runs on each thread in place of the region's body. The closing barrier is no call: it is what follows the body. */
+/* The closing barrier is no call: it is what follows the body. */
+static void end_body(struct thread *t, struct node *region) {
+  if (unlikely(region->ticks >= 0)) return; /* the end of an outer user region has closed it */
+  int64_t time = now();
+  while (unlikely(t->current != region && t->current != t->base)) close_through(t, t->current, time);
+  enter_inner(t, IMPLICIT_BARRIER, time);
+}
+
+/* Runs on each thread in place of the region's body. */
 static void run_body(void *first_word) {
   struct team *team = (struct team *)((char *)first_word - offsetof(struct team, first_word));
   const struct binding *b = last_binding = team->binding;
   int number = b->thread_number();
   if (number == 0) team->size = b->team_size();
-  struct thread *t = number == 0 ? self : start_worker(team, number);
-  struct node *n = t && team->node && t->current->address == team->address ? t->current : NULL;
+  struct node *n = number == 0 ? team->node : start_worker(team, number);
   if (likely(n)) n->boundary = RETURN_SLOT;
   team->body(team->data);
-  if (unlikely(!n || switched_off)) return;
-  int64_t time = now();
-  while (unlikely(t->current != n && t->current != t->base)) close_through(t, t->current, time);
-  if (likely(t->current == n)) enter_inner(t, IMPLICIT_BARRIER, time);
+  if (likely(n && self)) end_body(self, n);
 }
 
 /* Puts run_body and its argument in the place of a body and its data, unless it returns null. */
@@ -45,28 +49,32 @@ INLINE void end_parallel(struct team *team) {
 }
 
 /* The body's address says best which library calls, since this call too may have been a jump. */
-#define PARALLEL_WRAPPER(name, function, parameters, arguments) \
-  EXPORT void GOMP_##name(outlined *body, void *data, unsigned threads, SPREAD parameters) { \
+#define PARALLEL_WRAPPER(name, parameters, arguments) \
+  EXPORT void GOMP_##name(outlined *body, void *data, SPREAD parameters) { \
     const struct binding *b = binding_of((uint64_t)body); \
     struct team *team = begin_parallel(b, RETURN_SLOT, &body, &data); \
-    ((__typeof__(&GOMP_##name))b->function)(body, data, threads, SPREAD arguments); \
+    ((__typeof__(&GOMP_##name))b->name)(body, data, SPREAD arguments); \
     end_parallel(team); \
   }
 
-PARALLEL_WRAPPER(parallel, parallel, (unsigned flags), (flags))
-PARALLEL_WRAPPER(parallel_sections, parallel_sections, (unsigned count, unsigned flags), (count, flags))
+#define LOOP_WRAPPER(schedule) \
+  PARALLEL_WRAPPER(parallel_loop_##schedule, (unsigned threads, long from, long to, long step, unsigned flags), \
+                   (threads, from, to, step, flags))
+#define CHUNKED_LOOP_WRAPPER(schedule) \
+  PARALLEL_WRAPPER(parallel_loop_##schedule, \
+                   (unsigned threads, long from, long to, long step, long chunk, unsigned flags), \
+                   (threads, from, to, step, chunk, flags))
 
-#define X(schedule) \
-  PARALLEL_WRAPPER(parallel_loop_##schedule, loop_##schedule, \
-                   (long start, long end, long step, long chunk, unsigned flags), (start, end, step, chunk, flags))
-LOOPS_WITH_CHUNK(X)
-#undef X
-
-#define X(schedule) \
-  PARALLEL_WRAPPER(parallel_loop_##schedule, loop_##schedule, (long start, long end, long step, unsigned flags), \
-                   (start, end, step, flags))
-LOOPS_WITHOUT_CHUNK(X)
-#undef X
+PARALLEL_WRAPPER(parallel, (unsigned threads, unsigned flags), (threads, flags))
+PARALLEL_WRAPPER(parallel_sections, (unsigned threads, unsigned count, unsigned flags), (threads, count, flags))
+LOOP_WRAPPER(runtime)
+LOOP_WRAPPER(nonmonotonic_runtime)
+LOOP_WRAPPER(maybe_nonmonotonic_runtime)
+CHUNKED_LOOP_WRAPPER(static)
+CHUNKED_LOOP_WRAPPER(dynamic)
+CHUNKED_LOOP_WRAPPER(guided)
+CHUNKED_LOOP_WRAPPER(nonmonotonic_dynamic)
+CHUNKED_LOOP_WRAPPER(nonmonotonic_guided)
 
 /* Here libgomp finds the reductions through the first word of the data. */
 EXPORT unsigned GOMP_parallel_reductions(outlined *body, void *data, unsigned threads, unsigned flags) {
@@ -76,6 +84,34 @@ EXPORT unsigned GOMP_parallel_reductions(outlined *body, void *data, unsigned th
   unsigned size = ((__typeof__(&GOMP_parallel_reductions))b->parallel_reductions)(body, data, threads, flags);
   end_parallel(team);
   return size;
+}
+
+/* Before gcc 4.9, the master called the body itself, between two calls of the runtime. */
+#define START_WRAPPER(name, parameters, arguments) \
+  EXPORT void GOMP_##name(outlined *body, void *data, SPREAD parameters) { \
+    const struct binding *b = binding_of((uint64_t)body); \
+    struct team *team = begin_parallel(b, RETURN_SLOT, &body, &data); \
+    ((__typeof__(&GOMP_##name))b->name)(body, data, SPREAD arguments); \
+    if (team) team->size = b->team_size(); \
+  }
+
+#define CHUNKED_START_WRAPPER(schedule) \
+  START_WRAPPER(parallel_loop_##schedule##_start, (unsigned threads, long from, long to, long step, long chunk), \
+                (threads, from, to, step, chunk))
+
+START_WRAPPER(parallel_start, (unsigned threads), (threads))
+START_WRAPPER(parallel_sections_start, (unsigned threads, unsigned count), (threads, count))
+START_WRAPPER(parallel_loop_runtime_start, (unsigned threads, long from, long to, long step), (threads, from, to, step))
+CHUNKED_START_WRAPPER(static)
+CHUNKED_START_WRAPPER(dynamic)
+CHUNKED_START_WRAPPER(guided)
+
+EXPORT void GOMP_parallel_end(void) {
+  const struct binding *b = binding_of(CALLER);
+  struct team *team = self && !b->has_ompt ? state_of(self)->team : NULL;
+  if (team && team->node) end_body(self, team->node);
+  ((__typeof__(&GOMP_parallel_end))b->parallel_end)();
+  end_parallel(team);
 }
 
 /* Synchronization. These take at most one word and return at most one, so one type fits all. */

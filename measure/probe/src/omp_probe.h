@@ -10,11 +10,14 @@
   X(init_lock) X(destroy_lock) X(set_lock) X(unset_lock) X(test_lock) \
   X(init_nest_lock) X(destroy_nest_lock) X(set_nest_lock) X(unset_nest_lock) X(test_nest_lock)
 
-/* The functions of libgomp that the probe calls. Those that start a combined parallel loop have two forms. */
-#define LOOPS_WITH_CHUNK(X) X(static) X(dynamic) X(guided) X(nonmonotonic_dynamic) X(nonmonotonic_guided)
-#define LOOPS_WITHOUT_CHUNK(X) X(runtime) X(nonmonotonic_runtime) X(maybe_nonmonotonic_runtime)
+/* The functions of libgomp that the probe wraps, without their prefix. */
 #define GOMP_FUNCTIONS(X) \
   X(parallel) X(parallel_reductions) X(parallel_sections) \
+  X(parallel_loop_static) X(parallel_loop_dynamic) X(parallel_loop_guided) X(parallel_loop_runtime) \
+  X(parallel_loop_nonmonotonic_dynamic) X(parallel_loop_nonmonotonic_guided) \
+  X(parallel_loop_nonmonotonic_runtime) X(parallel_loop_maybe_nonmonotonic_runtime) \
+  X(parallel_start) X(parallel_end) X(parallel_sections_start) X(parallel_loop_static_start) \
+  X(parallel_loop_dynamic_start) X(parallel_loop_guided_start) X(parallel_loop_runtime_start) \
   X(barrier) X(barrier_cancel) X(loop_end) X(loop_end_cancel) X(sections_end) X(sections_end_cancel) \
   X(single_copy_start) X(single_copy_end) \
   X(critical_start) X(critical_end) X(critical_name_start) X(critical_name_end) X(ordered_start) X(ordered_end) \
@@ -40,9 +43,6 @@ struct binding {
 #define X(name) void *name;
   GOMP_FUNCTIONS(X)
 #undef X
-#define X(name) void *loop_##name;
-  LOOPS_WITH_CHUNK(X) LOOPS_WITHOUT_CHUNK(X)
-#undef X
 #define X(name) void *name, *name##_;
   struct {
     LOCK_ROUTINES(X)
@@ -59,6 +59,7 @@ struct library library_named(const char *const *prefixes);
 bool is_named(const char *path, const char *const *prefixes);
 extern const char *const openmp_runtimes[];
 const struct binding *find_binding(uint64_t caller);
+void forget_unloaded_callers(void);
 
 INLINE bool in_probe(uint64_t address) { return address >= (uint64_t)__ehdr_start && address < (uint64_t)_end; }
 
@@ -158,8 +159,8 @@ struct team {
 
 /* Returns null if nothing can be recorded. */
 struct team *fork_team(struct thread *master, struct site site);
-/* Starts the calling thread's part in a region. Returns that thread, or null. */
-struct thread *start_worker(struct team *team, unsigned number);
+/* Starts the calling thread's part in a region. Returns its node, or null. */
+struct node *start_worker(struct team *team, unsigned number);
 /* Ends the region on all of its threads, which must have reached its barrier. */
 void join_team(struct thread *master, struct team *team);
 

@@ -92,9 +92,6 @@ static void look_up(struct binding *b, void *runtime) {
 #define X(name) b->name = dlsym(runtime, "GOMP_" #name);
   GOMP_FUNCTIONS(X)
 #undef X
-#define X(name) b->loop_##name = dlsym(runtime, "GOMP_parallel_loop_" #name);
-  LOOPS_WITH_CHUNK(X) LOOPS_WITHOUT_CHUNK(X)
-#undef X
 }
 
 static void look_up_locks(struct binding *b, enum lock_version which, void *runtime, const char *version) {
@@ -125,6 +122,13 @@ static struct binding *bind(uint64_t address) {
   while (!__atomic_compare_exchange_n(&bindings, &b->next, b, false, __ATOMIC_RELEASE, __ATOMIC_RELAXED)) {
   }
   return b;
+}
+
+/* Another library, with another runtime, may come to lie where one was. */
+void forget_unloaded_callers(void) {
+  for (struct binding *b = __atomic_load_n(&bindings, __ATOMIC_ACQUIRE); b; b = b->next) {
+    if (b->end && !library_at(b->start).order) b->end = 0;
+  }
 }
 
 const struct binding *find_binding(uint64_t caller) {

@@ -40,7 +40,7 @@ static struct thread *new_worker(struct team *team, unsigned number) {
   return start_thread_in(vacated);
 }
 
-struct thread *start_worker(struct team *team, unsigned number) {
+struct node *start_worker(struct team *team, unsigned number) {
   if (unlikely(number >= MAX_THREADS)) return NULL;
   struct thread *t = likely(self) ? self : new_worker(team, number);
   update(team->workers[number], t);
@@ -53,10 +53,9 @@ struct thread *start_worker(struct team *team, unsigned number) {
   while (t->current != t->base) close_through(t, t->current, stopped ? stopped : time);
   publish(t->stopped, 0);
   state_of(t)->task_frames = 0;
-  if (likely(team->node && !t->muted)) {
-    open_construct(t, child_of(t, team->parent, NODE_REGION, team->address, region_of(PARALLEL)), UINT64_MAX, time);
-  }
-  return t;
+  if (unlikely(!team->node || t->muted)) return NULL;
+  struct node *n = child_of(t, team->parent, NODE_REGION, team->address, region_of(PARALLEL));
+  return open_construct(t, n, UINT64_MAX, time);
 }
 
 void join_team(struct thread *master, struct team *team) {

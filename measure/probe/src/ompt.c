@@ -32,7 +32,7 @@ enum {
 enum { SCOPE_BEGIN = 1 };
 enum { SYNC_BARRIER = 1, SYNC_EXPLICIT_BARRIER = 3, SYNC_TASKWAIT = 5, SYNC_TASKGROUP = 6 };
 enum { MUTEX_CRITICAL = 5, MUTEX_ORDERED = 7 };
-enum { IMPLICIT_TASK = 2, EXPLICIT_TASK = 4, LEAGUE = 0x40000000 };
+enum { EXPLICIT_TASK = 4 };
 enum { TASK_COMPLETE = 1, TASK_YIELD = 2, TASK_CANCEL = 3, TASK_DETACH = 4, TASK_SWITCH = 7 };
 
 /* An explicit task's data is its construct's address with these marks. A master's implicit task holds its team. */
@@ -92,8 +92,8 @@ INLINE struct site find_site(struct thread *t, const void *code) {
 
 static void parallel_begin(ompt_data *task, const void *frame, ompt_data *parallel, unsigned size, int flags,
                            const void *code) {
-  (void)task, (void)frame, (void)size;
-  struct thread *t = flags & LEAGUE ? NULL : this_thread();
+  (void)task, (void)frame, (void)size, (void)flags;
+  struct thread *t = this_thread();
   parallel->pointer = t ? fork_team(t, find_site(t, code)) : NULL;
 }
 
@@ -109,7 +109,8 @@ static void parallel_end(ompt_data *parallel, ompt_data *task, int flags, const 
 /* The master joins here already, because by the region's end its workers may belong to another team. */
 static void implicit_task(int endpoint, ompt_data *parallel, ompt_data *task, unsigned size, unsigned number,
                           int flags) {
-  if (!(flags & IMPLICIT_TASK) || !task || switched_off) return;
+  (void)flags; /* a league of teams counts as a team */
+  if (!task || switched_off) return;
   if (endpoint != SCOPE_BEGIN) return join_if_innermost(task->pointer);
   struct team *team = parallel ? parallel->pointer : NULL;
   task->pointer = number == 0 ? team : NULL;
@@ -118,9 +119,9 @@ static void implicit_task(int endpoint, ompt_data *parallel, ompt_data *task, un
     team->size = size;
     return;
   }
-  struct thread *t = start_worker(team, number);
+  struct node *n = start_worker(team, number);
   /* Beyond the runtime's frames lies only the start of the thread. */
-  if (t && t->current != t->base) t->current->boundary = find_site(t, NULL).slot ?: UINT64_MAX;
+  if (n) n->boundary = find_site(self, NULL).slot ?: UINT64_MAX;
 }
 
 static const void *identity(ompt_data *task) { return task && task->value & is_explicit ? task : NULL; }

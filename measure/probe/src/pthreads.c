@@ -2,15 +2,12 @@
  * that is measured. */
 #define _GNU_SOURCE
 #include <dlfcn.h>
-#include <errno.h>
 #include <pthread.h>
 #include <sys/mman.h>
 
 #include "omp_probe.h"
+#include "sampling.h"
 
-static const char *const launchers[] = {
-    "mpirun", "mpiexec", "orterun", "orted", "prte", "hydra_", "srun", "slurm", "aprun", "jsrun", "ibrun", NULL,
-};
 static const char *const mpi_libraries[] = {"libmpi.", "libmpich", "libmpi_", NULL};
 /* What MPI is built on, which may start threads outside of any MPI call. */
 static const char *const mpi_supports[] = {
@@ -34,7 +31,7 @@ static void look_up(void) {
 
 /* The tools that a script runs have threads too, so a process must have shown in some way that it is meant. */
 static bool is_program(void) {
-  if (switched_off || is_named(program_invocation_name, launchers)) return false;
+  if (switched_off || is_launcher()) return false;
   return segment || setting("CUBIST_SAMPLE") || library_named(mpi_libraries).order;
 }
 
