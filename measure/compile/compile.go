@@ -21,13 +21,18 @@ import (
 //go:embed kit
 var kit embed.FS
 
+// Options say what to instrument.
+type Options struct {
+	NoFunctions bool // only the regions that the source marks
+}
+
 // Run replaces this process with a compiler that instruments. It returns only if that cannot be started.
-func Run(ctx context.Context, command []string, messages io.Writer) error {
+func Run(ctx context.Context, command []string, o Options, messages io.Writer) error {
 	path, err := exec.LookPath(command[0])
 	if err != nil {
 		return err
 	}
-	added, err := additions(ctx, command, messages)
+	added, err := additions(ctx, command, o, messages)
 	if err != nil {
 		return err
 	}
@@ -36,13 +41,14 @@ func Run(ctx context.Context, command []string, messages io.Writer) error {
 	if end < 0 {
 		end = len(command)
 	}
-	return fmt.Errorf("%s: %w", path, syscall.Exec(path, slices.Concat(command[:end], added, command[end:]), os.Environ()))
+	command = slices.Concat(command[:end], added, command[end:])
+	return fmt.Errorf("%s: %w", path, syscall.Exec(path, command, os.Environ()))
 }
 
-func additions(ctx context.Context, command []string, messages io.Writer) ([]string, error) {
+func additions(ctx context.Context, command []string, o Options, messages io.Writer) ([]string, error) {
 	driver, args := splitDriver(command)
 	j := readJob(expand(args))
-	if !j.hasInput || j.incomplete {
+	if !j.hasInput {
 		return nil, nil
 	}
 	sources, _ := fs.Sub(kit, "kit")
@@ -65,11 +71,12 @@ func additions(ctx context.Context, command []string, messages io.Writer) ([]str
 	if j.hasSource {
 		added = append(added, "-DSCOREP_USER_ENABLE")
 	}
-	if j.hasSource && !j.preprocesses && c.family == nil {
+	switch {
+	case j.preprocesses:
+	case c.family != nil:
+		added = append(added, c.flags(j, o)...)
+	case j.hasSource && !o.NoFunctions:
 		fmt.Fprintf(messages, "cubist: %s is neither gcc nor clang, so its functions are not instrumented\n", command[0])
-	}
-	if c.family != nil && !j.preprocesses {
-		added = append(added, c.flags(j)...)
 	}
 	if j.links() {
 		// A bare path would be taken for source after -x.

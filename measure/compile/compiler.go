@@ -32,14 +32,17 @@ var families = []*family{
 	},
 }
 
-func (f *family) flags(j job) []string {
-	switch {
-	case !j.hasSource && (!f.atLink || !j.links()):
+func (f *family) flags(j job, o Options) (flags []string) {
+	if !j.hasSource && (!f.atLink || !j.links()) {
 		return nil // clang warns of flags that it has no use for
-	case j.hasDebugLevel:
-		return f.instrument
 	}
-	return append(slices.Clone(f.instrument), f.lines)
+	if !o.NoFunctions {
+		flags = append(flags, f.instrument...)
+	}
+	if !j.hasDebugLevel {
+		flags = append(flags, f.lines)
+	}
+	return flags
 }
 
 type compiler struct {

@@ -16,7 +16,6 @@ type job struct {
 	stopsEarly    bool // before linking
 	hasDebugLevel bool
 	otherTarget   bool
-	incomplete    bool // the last option lacks its value, and would take a word that is added
 }
 
 func (j job) links() bool { return j.hasLinkable && !j.stopsEarly && !j.preprocesses }
@@ -39,7 +38,7 @@ func readJob(args []string) (j job) {
 		option, value := args[i], ""
 		if slices.Contains(withValue, option) {
 			if i++; i == len(args) {
-				return job{incomplete: true}
+				return job{} // the option would take an added word for its value
 			}
 			value = args[i]
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 // Wrap writes a script into a folder that stands for `cubist cc COMPILER`, and returns its absolute path.
-func Wrap(dir, compiler string) (string, error) {
+func Wrap(dir, compiler string, o Options) (string, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return "", err
@@ -35,7 +35,11 @@ func Wrap(dir, compiler string) (string, error) {
 		return "", err
 	}
 	defer file.Discard()
-	if _, err := fmt.Fprintf(file, "#!/bin/sh\nexec %s cc %s \"$@\"\n", shellWord(self), shellWord(found)); err != nil {
+	command := shellWord(self) + " cc"
+	if o.NoFunctions {
+		command += " --no-functions"
+	}
+	if _, err := fmt.Fprintf(file, "#!/bin/sh\nexec %s %s \"$@\"\n", command, shellWord(found)); err != nil {
 		return "", err
 	}
 	if err := file.Commit(); err != nil {

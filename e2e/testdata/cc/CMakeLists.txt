@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.18)
+project(app C)
+add_library(twice SHARED library.c)
+add_executable(app main.c)
+target_link_libraries(app twice)

@@ -1,0 +1,33 @@
+#include "scorep/SCOREP_User.inc"
+
+subroutine solve(n)
+  implicit none
+  integer, intent(in) :: n
+  character(len=8) :: padded = "cg"
+  SCOREP_USER_FUNC_DEFINE()
+  SCOREP_USER_PARAMETER_DEFINE(size)
+  SCOREP_USER_PARAMETER_DEFINE(method)
+  SCOREP_USER_FUNC_BEGIN("solver")
+  SCOREP_USER_PARAMETER_INT64(size, "size", n)
+  SCOREP_USER_PARAMETER_STRING(method, "method", padded)
+  SCOREP_USER_FUNC_END()
+end subroutine
+
+program regions
+  implicit none
+  integer :: i, before, during
+  SCOREP_USER_REGION_DEFINE(step)
+  do i = 1, 3
+    SCOREP_USER_REGION_BEGIN(step, "step", SCOREP_USER_REGION_TYPE_DYNAMIC)
+    SCOREP_USER_REGION_END(step)
+  end do
+  SCOREP_USER_REGION_BY_NAME_BEGIN("named  ", SCOREP_USER_REGION_TYPE_COMMON)
+  call solve(-7)
+  SCOREP_USER_REGION_BY_NAME_END("named")
+  SCOREP_RECORDING_IS_ON(before)
+  SCOREP_RECORDING_OFF()
+  SCOREP_RECORDING_IS_ON(during)
+  call solve(8)
+  SCOREP_RECORDING_ON()
+  print "(2i1)", before, during
+end program
