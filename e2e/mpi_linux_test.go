@@ -134,7 +134,9 @@ func TestMPIBytesOfEveryFamilyOfCalls(t *testing.T) {
 			if metric == "bytes_sent" || metric == "bytes_received" {
 				maps.Copy(want, bytesBothWays)
 			}
-			maps.DeleteFunc(want, func(call string, _ float64) bool { return m == openMPI && path.Dir(call) == "version_4" })
+			if m == openMPI {
+				maps.DeleteFunc(want, func(call string, _ float64) bool { return path.Dir(call) == "version_4" })
+			}
 			p.wantValues(metric, p.below("app/main/", metric), want)
 		}
 		for _, c := range []struct {
@@ -216,7 +218,8 @@ func TestMPIFromEveryFortranBinding(t *testing.T) {
 					"Init": 2, "Comm_rank": 2, "Send": 3, "Recv": 1, "Irecv": 2, "Isend": 2, "Waitall": 2,
 					"Allgatherv": 2, "Allreduce": 2, "Comm_get_attr": 2, "Finalize": 2,
 				})
-				p.wantValues("sent", p.byMPIFunction("bytes_sent"), collectives, map[string]float64{"Send": 12, "Isend": 40})
+				p.wantValues("sent", p.byMPIFunction("bytes_sent"), collectives,
+					map[string]float64{"Send": 12, "Isend": 40})
 				p.wantValues("received", p.byMPIFunction("bytes_received"), collectives,
 					map[string]float64{"Recv": 12, "Waitall": 40})
 			})
@@ -239,9 +242,11 @@ func TestMPITrafficAndTopologiesAreInWorldRanks(t *testing.T) {
 			Name: "MPI_Cartesian_1 from rank 0", Dimensions: []cube.Dimension{{Name: "dimension 0", Size: 1}},
 			Locations: []cube.ID{0}, Coordinates: []int32{0},
 		}, {
-			Name:       "MPI_Cartesian_1x2 from rank 1",
-			Dimensions: []cube.Dimension{{Name: "dimension 0", Size: 1}, {Name: "dimension 1", Size: 2, Periodic: true}},
-			Locations:  []cube.ID{1, 2}, Coordinates: []int32{0, 0, 0, 1},
+			Name: "MPI_Cartesian_1x2 from rank 1",
+			Dimensions: []cube.Dimension{
+				{Name: "dimension 0", Size: 1}, {Name: "dimension 1", Size: 2, Periodic: true},
+			},
+			Locations: []cube.ID{1, 2}, Coordinates: []int32{0, 0, 0, 1},
 		}}
 		if !reflect.DeepEqual(e.Topologies, topologies) {
 			l.Errorf("the topologies are %+v", e.Topologies)
@@ -299,7 +304,8 @@ func TestMPIWithAnotherTool(t *testing.T) {
 		}
 		l.must(build...)
 		o := l.must(command...)
-		if visits := l.profile("out").byMPIFunction("visits"); o.stdout != "the tool saw 1\n" || visits["Finalize"] != 1 {
+		visits := l.profile("out").byMPIFunction("visits")
+		if o.stdout != "the tool saw 1\n" || visits["Finalize"] != 1 {
 			t.Errorf("%s, it printed %q, with visits %v", how, o.stdout, visits)
 		}
 	}
@@ -321,7 +327,8 @@ func TestMPIFromPythonBesideASerialStub(t *testing.T) {
 	l.must("gcc", "-shared", "-fPIC", "-DSTUB_USER", source, l.path("libstub.so"), "-o", "libuser.so")
 	l.must(measured(openMPI.launch(2, "/usr/bin/python3", ownProgram("mpi_ring.py"))...)...)
 	p := l.profile("out")
-	if visits := p.byMPIFunction("visits"); visits["Sendrecv"] != 4 || visits["Isend"] != 10 || visits["Allreduce"] != 2 {
+	visits := p.byMPIFunction("visits")
+	if visits["Sendrecv"] != 4 || visits["Isend"] != 10 || visits["Allreduce"] != 2 {
 		t.Errorf("the visits are %v", visits)
 	}
 	p.wantValues("sent", p.byMPIFunction("bytes_sent"), map[string]float64{"Isend": 800, "Allreduce": 160})
