@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"syscall"
@@ -70,6 +71,16 @@ func TestCountersOfSeveralRunsMerge(t *testing.T) {
 	if l.profile("a").inclusive[pears] != nil {
 		t.Error("the environment outweighed --papi")
 	}
+}
+
+func TestFilteredFunctionsLeaveTheirCountsToTheirCallers(t *testing.T) {
+	l := newFruitLab(t)
+	filter := "SCOREP_REGION_NAMES_BEGIN EXCLUDE inner SCOREP_REGION_NAMES_END\n"
+	if err := os.WriteFile(l.path("filter"), []byte(filter), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	l.must(measured("--papi", apples, "--filter", "filter", "./app")...)
+	l.profile("out").wantExactly(apples, map[string]float64{"app/outer": 310, "app/last_words": 45})
 }
 
 func TestAKilledProcessKeepsTheCountsOfOpenCalls(t *testing.T) {

@@ -119,6 +119,7 @@ func TestSamplingLeavesSignalsSleepsAndDescriptorsAlone(t *testing.T) {
 		}
 		l.profile("out").wantSampled(map[string]float64{
 			"app/main/descriptors": 0.1, "app/main/all_blocked": 0.1, "app/main/all_reset": 0.1,
+			"app/mislead/misleading": 0.1,
 		})
 	})
 }

@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -107,6 +108,37 @@ APART void own_wait(void) {
   printf(", then %d\n", sigtimedwait(&urgent, NULL, &(struct timespec){0, 0}));
 }
 
+/* Its unwind table denies the push, so an unwinder takes the argument for the return address. */
+void misleading(long junk);
+__asm__(".type misleading, @function; misleading: .cfi_startproc\n"
+        "push %rdi; mov $1000000, %eax; 1: dec %eax; jnz 1b; pop %rdi; ret\n"
+        ".cfi_endproc; .size misleading, . - misleading");
+
+static sigjmp_buf recovery;
+static void recover(int number) { siglongjmp(recovery, number); }
+
+static void *mislead(void *unused) {
+  for (double end = used() + 0.1; used() < end;) {
+    misleading(8);
+    misleading(1L << 60);
+  }
+  return unused;
+}
+
+APART void faults(void) {
+  pthread_t thread;
+  volatile int recovered = 0, kept = 0;
+  pthread_create(&thread, NULL, mislead, NULL);
+  signal(SIGSEGV, recover);
+  for (volatile int i = 0; i < 10000; i++) {
+    kept += signal(SIGSEGV, recover) == recover;
+    if (sigsetjmp(recovery, 1)) recovered++;
+    else *(volatile int *)(long)(i + 8) = 0;
+  }
+  pthread_join(thread, NULL);
+  printf("recovered from %d faults, and kept the handler %d times\n", recovered, kept);
+}
+
 static volatile int leaf = 1;
 
 APART int branch(int depth) { return depth ? branch(depth - 1) + branch(depth - 1) : leaf; }
@@ -141,5 +173,6 @@ int main(int argc, char **argv) {
   own_profiler();
   all_reset();
   child();
+  faults();
   return 0;
 }

@@ -40,9 +40,8 @@ func (p *process) spreadSamples(exclusive []float64, tick float64) {
 	}
 	byHost := map[int32][]sample{}
 	for i, path := range p.paths {
-		if !path.lost && !path.timed && path.host >= 0 && p.nodes[i].kind == nodeSample {
-			host := p.poolTime(exclusive, path.host)
-			byHost[host] = append(byHost[host], sample{i, float64(p.nodes[i].amounts[C.HITS])})
+		if !path.lost && path.host >= 0 && p.nodes[i].kind == nodeSample {
+			byHost[path.host] = append(byHost[path.host], sample{i, float64(p.nodes[i].amounts[C.HITS])})
 		}
 	}
 	for host, samples := range byHost {
@@ -56,15 +55,4 @@ func (p *process) spreadSamples(exclusive []float64, tick float64) {
 			exclusive[s.node] = moved * s.hits / max(1, hits)
 		}
 	}
-}
-
-// poolTime returns the node that has all of a host's time. That of a filtered function is partly in its caller, so the
-// rest goes there too.
-func (p *process) poolTime(exclusive []float64, host int32) int32 {
-	for p.nodes[host].mode == modeExcluded && p.paths[host].host >= 0 {
-		caller := p.paths[host].host
-		exclusive[caller], exclusive[host] = exclusive[caller]+exclusive[host], 0
-		host = caller
-	}
-	return host
 }

@@ -17,12 +17,30 @@
 /* Stops the clocks of all threads for good, because the program wants their signal. */
 void give_up_sampling(void);
 
+/* sampling_faults.c */
+
+/* Calls a function from a handler that blocks all signals. Returns false if a fault has cut it short. */
+bool survive(void (*function)(void *), void *argument);
+/* Returns whether a signal is one whose action survive sets aside. If so, that is in place until it is released. */
+bool hold_action(int number, sigset_t *mask);
+void release_action(const sigset_t *mask);
+
 /* sampling_launchers.c */
 
 /* Returns whether this process is a shell or a launcher, which is neither sampled nor counted. */
 bool is_launcher(void);
 
 /* sampling_signal.c */
+
+typedef void handler_function(int);
+typedef handler_function *signal_function(int, handler_function *);
+typedef int mask_function(int, const sigset_t *, sigset_t *);
+
+extern struct real_signals {
+  int (*sigaction)(int, const struct sigaction *, struct sigaction *);
+  signal_function *signal, *sysv_signal;
+  mask_function *sigprocmask, *pthread_sigmask;
+} real_signals;
 
 /* Installs the handler, unless the program has one of its own. */
 bool take_signal(void (*handler)(int, siginfo_t *, void *));

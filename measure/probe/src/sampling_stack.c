@@ -56,6 +56,8 @@ static _Unwind_Reason_Code step(struct _Unwind_Context *context, void *argument)
   return _URC_NO_REASON;
 }
 
+static void unwind(void *stack) { _Unwind_Backtrace(step, stack); }
+
 void prepare_unwinding(void) {
   libc = module_around((uint64_t)gnu_get_libc_version());
   vdso = module_around(getauxval(AT_SYSINFO_EHDR));
@@ -63,7 +65,7 @@ void prepare_unwinding(void) {
   probe = module_around((uint64_t)step);
   locking = code_around("pthread_mutex_lock");
   unlocking = code_around("pthread_mutex_unlock");
-  _Unwind_Backtrace(step, &(struct stack){0}); /* the first use sets up tables */
+  unwind(&(struct stack){0}); /* the first use sets up tables */
 }
 
 /* The time of MPI calls and of waiting has its meaning, which it would lose in the functions of a runtime. */
@@ -90,12 +92,15 @@ void record_samples(struct thread *t, uint64_t address, uint64_t count) {
   if (!can_unwind_from(address) || !is_computing(t)) return;
   struct node *n = t->current;
   struct stack s = {.boundary = n->kind == NODE_FUNCTION ? n->slot : n->boundary};
-  _Unwind_Backtrace(step, &s);
+  bool sound = survive(unwind, &s);
   /* The probe may be changing the tree, and its time is not the program's. */
   if (!s.depth || holds(probe, s.frames[0])) return;
-  /* Code without unwind tables ends a stack early, and has no known start. */
-  if (!s.complete && s.depth == 1) s.function = s.frames[0] - 1;
   uint64_t instruction = s.frames[0] - 1;
+  /* Where unwind tables are missing or wrong, only the instruction is certain. */
+  if (!sound || (!s.complete && (s.depth == 1 || !module_of(s.frames[s.depth - 1])))) {
+    s.depth = 1;
+    s.function = module_of(instruction) ? instruction : 0;
+  }
   s.frames[0] = s.function + 1; /* one node serves all samples of the function */
   for (uint32_t i = s.depth - s.complete; n && i > 0; i--) n = child_of(t, n, NODE_FRAME, s.frames[i - 1], 0);
   if (n && (n = child_of(t, n, NODE_SAMPLE, instruction, SAMPLE_KEY))) n->amounts[HITS] += count;
