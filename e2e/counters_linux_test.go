@@ -52,7 +52,8 @@ func TestCountersAreExactAndKeepTheirNames(t *testing.T) {
 func TestAConflictingCounterIsNamedOnce(t *testing.T) {
 	l := newFruitLab(t, "LD_LIBRARY_PATH=.")
 	l.must("gcc", "-shared", "-fPIC", ownProgram("crowded_papi.c"), "-o", "libpapi.so", "-lpapi")
-	o := l.must(measured(append([]string{"--papi", "sde:::Fruit::none," + apples + "," + pears}, mpich.launch(2, "./app")...)...)...)
+	events := "sde:::Fruit::none," + apples + "," + pears
+	o := l.must(append(measured("--papi", events), mpich.launch(2, "./app")...)...)
 	p := l.profile("out")
 	p.wantExactly(pears, map[string]float64{"app/outer/inner": 4})
 	if strings.Count(o.stderr, apples+" is not counted") != 1 || p.inclusive[apples] != nil {

@@ -29,9 +29,10 @@ func onEachClock(t *testing.T, test func(l *lab, before ...string)) {
 // The rest may have fallen in the kernel.
 func (p result) wantSampled(seconds map[string]float64) {
 	p.Helper()
+	hits, times := p.inclusive["hits"], p.inclusive["time"]
 	for path, least := range seconds {
-		if p.inclusive["hits"][path] < least/samplePeriod/2 || p.inclusive["time"][path] < least/2 {
-			p.Errorf("%s has too little for %v s; hits are %v, and times %v", path, least, p.inclusive["hits"], p.inclusive["time"])
+		if hits[path] < least/samplePeriod/2 || times[path] < least/2 {
+			p.Errorf("%s has too little for %v s; hits are %v, and times %v", path, least, hits, times)
 		}
 	}
 }

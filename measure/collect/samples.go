@@ -20,7 +20,8 @@ import (
 func (p *process) sampleCall(n *node, parent cube.ID) pieces.Call {
 	module, address := p.locate(n)
 	at, function := module.Position(address), p.catalogue.function(module, address)
-	if at.Line == 0 || plumbing.MatchString(filepath.Base(module.Path)) || function != cube.None && p.excluded(n, function) {
+	filtered := function != cube.None && p.excluded(n, function)
+	if at.Line == 0 || filtered || plumbing.MatchString(filepath.Base(module.Path)) {
 		return pieces.Call{Parent: parent, Region: cube.None}
 	}
 	region := p.catalogue.Calls[parent].Region
