@@ -14,6 +14,7 @@ import (
 const (
 	cookieName = "cubist"
 	cookieLife = 30 * 24 * time.Hour
+	needsToken = "This page needs the server’s token"
 )
 
 // access lets in those who have the token, or the cookie that it gave them.
@@ -74,6 +75,6 @@ func (a access) guard(next http.Handler) http.Handler {
 
 func refuse(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("WWW-Authenticate", "Bearer")
-	problem(w, r, http.StatusUnauthorized, "This page needs the server’s token",
+	problem(w, r, http.StatusUnauthorized, needsToken,
 		"Open the whole link that “cubist serve” printed when it started. A server that was started again has a new one.", "")
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/klauspost/compress/gzhttp"
 
+	"cubist/measure/relay"
 	"cubist/server/library"
 	"cubist/server/sources"
 	"cubist/static"
@@ -34,6 +35,8 @@ func New(experiments *library.Library, finder *sources.Finder, token string) *Se
 	private("e/{id}/socket", s.withReport(s.socket))
 	private("e/{id}/export/{file}", s.withReport(s.download))
 	s.routes.Handle("GET "+static.Folder()+"{name}", gzhttp.GzipHandler(http.HandlerFunc(asset)))
+	s.routes.HandleFunc("GET "+relay.StreamPath+"{id}", s.stream)
+	s.routes.HandleFunc("GET "+relay.WatchPath+"{id}", s.watch)
 	s.routes.HandleFunc("GET /", s.elsewhere)
 	return s
 }

@@ -4,12 +4,15 @@ import (
 	"context"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"errors"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
 
 	"cubist/server/library"
+	"cubist/server/live"
 	"cubist/views"
 	"cubist/views/explore"
 )
@@ -28,6 +31,8 @@ var upgrader = websocket.Upgrader{EnableCompression: true}
 type message struct {
 	Action explore.Action `json:"action"`
 	Screen explore.Screen `json:"screen"`
+	// Outdated says that the action was aimed at the rows from before the last advance.
+	Outdated bool `json:"outdated"`
 }
 
 // socket serves GET {home}e/{id}/socket.
@@ -42,10 +47,10 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request, shown *library.R
 	defer cancel()
 	go ping(ctx, conn)
 
-	c := conversation{server: s, report: shown}
-	defer c.close()
+	c := conversation{server: s, report: shown, conn: conn}
+	defer c.end()
 	_ = c.inBackground((*explore.Profile).Prefetch) // the first answer reports a fault
-	for c.exchange(ctx, conn) == nil {
+	for c.exchange(ctx) == nil {
 	}
 }
 
@@ -64,13 +69,26 @@ func ping(ctx context.Context, conn *websocket.Conn) {
 type conversation struct {
 	visit
 	updater views.Updater
-	query   string // of the view that the page shows
+	query   string   // of the view that the page shows
+	watcher *watcher // nil unless the experiment may grow
+
+	conn    *websocket.Conn
+	writing sync.Mutex
 }
 
-func (c *conversation) exchange(ctx context.Context, conn *websocket.Conn) error {
-	// Names in profiles are not always UTF-8, and typed text can hold half a surrogate pair.
-	lenient := jsontext.AllowInvalidUTF8(true)
-	_, data, err := conn.ReadMessage()
+// Names in profiles are not always UTF-8, and typed text can hold half a surrogate pair.
+var lenient = jsontext.AllowInvalidUTF8(true)
+
+func (c *conversation) end() {
+	if c.watcher != nil {
+		_ = c.conn.Close() // the watcher may be writing
+		c.watcher.stop()
+	}
+	c.close()
+}
+
+func (c *conversation) exchange(ctx context.Context) error {
+	_, data, err := c.conn.ReadMessage()
 	if err != nil {
 		return err
 	}
@@ -82,26 +100,51 @@ func (c *conversation) exchange(ctx context.Context, conn *websocket.Conn) error
 	if err != nil {
 		return err
 	}
-	if data, err = json.Marshal(update, lenient); err != nil {
+	err = c.write(update)
+	c.keepWatch(ctx, m.Action)
+	return err
+}
+
+func (c *conversation) write(update *views.Update) error {
+	data, err := json.Marshal(update, lenient)
+	if err != nil {
 		return err
 	}
-	if err := conn.SetWriteDeadline(time.Now().Add(writeWait)); err != nil {
+	c.writing.Lock()
+	defer c.writing.Unlock()
+	if err := c.conn.SetWriteDeadline(time.Now().Add(writeWait)); err != nil {
 		return err
 	}
-	return conn.WriteMessage(websocket.TextMessage, data)
+	return c.conn.WriteMessage(websocket.TextMessage, data)
 }
 
 func (c *conversation) answer(ctx context.Context, m message) (*views.Update, error) {
 	if m.Action.Do == "open" || m.Action.Do == "resume" {
 		c.query = m.Action.Arg
 	}
+	var later *library.Lease
+	if m.Action.Do == "advance" && c.watcher != nil && (c.session == nil || !c.session.Paused()) {
+		later = c.watcher.take()
+	}
+	if later != nil && c.session == nil {
+		c.start(later, c.query)
+		later = nil
+	}
 	changed := c.lease != nil && c.lease.Stale()
 	if c.lease == nil || changed {
-		if err := c.open(c.query); err != nil {
+		if err := c.open(c.query); errors.Is(err, live.ErrNotStarted) {
+			return &views.Update{}, nil // the page keeps what it had before the line dropped
+		} else if err != nil {
 			return &views.Update{Notices: []string{explore.Sentence(err)}}, nil
 		}
 	}
 	c.session.SetScreen(m.Screen)
+	if later != nil {
+		c.advance(later)
+	}
+	if a := m.Action; m.Outdated && a.Item != nil {
+		*a.Item = c.session.Renumbered(a.Pane, *a.Item)
+	}
 	var reply explore.Reply
 	if changed {
 		// The action was aimed at the rows of the old file.
@@ -111,5 +154,7 @@ func (c *conversation) answer(ctx context.Context, m message) (*views.Update, er
 	}
 	page := c.session.Render()
 	c.query = page.Query
-	return c.updater.Update(ctx, page, reply)
+	update, err := c.updater.Update(ctx, page, reply)
+	update.Renumbered = later != nil
+	return update, err
 }

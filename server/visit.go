@@ -1,10 +1,12 @@
 package server
 
 import (
+	"errors"
 	"strings"
 	"time"
 
 	"cubist/server/library"
+	"cubist/server/live"
 	"cubist/views/explore"
 )
 
@@ -25,9 +27,20 @@ func (v *visit) open(query string) error {
 	if err != nil {
 		return err
 	}
+	v.start(lease, query)
+	return nil
+}
+
+func (v *visit) start(lease *library.Lease, query string) {
 	v.close()
 	v.lease, v.session = lease, explore.NewSession(lease.Profile, v, query)
-	return nil
+}
+
+// advance moves the session on to a later state of its run.
+func (v *visit) advance(later *library.Lease) {
+	v.session.Advance(later.Profile)
+	v.close()
+	v.lease = later
 }
 
 func (v *visit) close() {
@@ -47,7 +60,7 @@ func (v *visit) Others() (others []explore.Choice) {
 		for _, report := range e.Reports {
 			if report.ID == v.report.ID {
 				at = len(others)
-			} else {
+			} else if !report.MayGrow() {
 				others = append(others, explore.Choice{Value: report.ID, Title: strings.TrimSpace(e.Title + " " + report.Name)})
 			}
 		}
@@ -77,10 +90,14 @@ func (s *Server) Prepare() error {
 		return nil
 	}
 	v := &visit{server: s, report: experiments[0].Reports[0]}
-	return v.inBackground(func(p *explore.Profile) {
+	err := v.inBackground(func(p *explore.Profile) {
 		time.Sleep(300 * time.Millisecond) // a script asks at once, and maybe for another view
 		explore.NewSession(p, v, "").Render()
 	})
+	if errors.Is(err, live.ErrNotStarted) {
+		return nil
+	}
+	return err
 }
 
 // inBackground opens the report, and keeps it open for some work that the visit does not wait for.

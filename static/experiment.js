@@ -4,26 +4,29 @@ import { record, shownQuery } from "./address.js";
 import { watchControls } from "./commands.js";
 import { dialog, one } from "./dom.js";
 import { watchEditor } from "./editor.js";
+import { rememberHome } from "./home.js";
 import { watchKeys } from "./keys.js";
 import { arrange, watchLayout } from "./layout.js";
+import { holdsStill } from "./live.js";
 import { tell } from "./messages.js";
 import { swap } from "./morph.js";
 import { suggested } from "./palette.js";
 import { axes, bodyOf, place, screen, watchPanes } from "./panes.js";
-import { showTip, watchPointer } from "./pointer.js";
+import { refreshTip, showTip, watchPointer } from "./pointer.js";
 import { copy } from "./save.js";
 import { connect, isBehind, send } from "./socket.js";
 import { onSystemTheme } from "./theme.js";
 
 /** @type {import("./socket.js").Page["apply"]} */
 function apply(update, { action, fleeting }) {
-  const typing = isBehind() || action.do === "threshold";
+  const typing = isBehind() || action.do === "threshold" || action.do === "advance";
   for (const fragment of update.fragments ?? []) swap(fragment, typing);
   if (update.order) {
     arrange(update.order);
-    for (const axis of axes) place(bodyOf(axis), update.scroll?.[axis]);
+    for (const axis of axes) place(bodyOf(axis), update.scroll?.[axis], update.shift?.[axis]);
   }
   if (update.query !== undefined) record(update.query, fleeting);
+  if (update.renumbered) refreshTip();
   if (update.tip !== undefined) showTip(update.tip);
   if (update.open) dialog(update.open).showModal();
   if (update.close) dialog(update.close).close();
@@ -44,6 +47,7 @@ function status(connected) {
   if (line.textContent !== text) line.textContent = text;
 }
 
+rememberHome();
 watchLayout();
 watchPanes();
 watchControls();
@@ -51,4 +55,4 @@ watchPointer();
 watchKeys();
 watchEditor();
 onSystemTheme(() => send({ do: "look" }, true));
-connect({ screen, query: shownQuery, apply, status });
+connect({ screen, query: shownQuery, apply, status, holdsStill });

@@ -1,6 +1,7 @@
 // The list of experiments: narrows it to the rows that have every typed word.
 
 import { all, one } from "./dom.js";
+import { rememberHome } from "./home.js";
 import { switchTheme } from "./theme.js";
 
 const field = /** @type {HTMLInputElement} */ (one(".search input"));
@@ -20,4 +21,5 @@ field.addEventListener("input", () => {
 field.addEventListener("keydown", (event) => {
   if (event.key === "Enter") one("tbody tr:not([hidden]) a")?.click();
 });
+rememberHome();
 one("[data-do=theme]").addEventListener("click", switchTheme);

@@ -57,11 +57,13 @@ export function screen() {
  * Puts a pane's rows where they belong in their list.
  * @param {HTMLElement} body
  * @param {number} [top] a row to scroll to
+ * @param {number} [shift] or else the rows to scroll by
  */
-export function place(body, top) {
+export function place(body, top, shift) {
   const list = one(".list", body);
   if (!list) return;
   const scale = scaleOf(body);
+  if (shift) top = (body.scrollTop * scale) / rowHeight + shift;
   if (top !== undefined) {
     body.scrollTop = (top * rowHeight) / scale;
     placed.set(body, body.scrollTop);

@@ -12,6 +12,7 @@ const slack = 4;
 let press;
 /** @type {PointerEvent | undefined} the last move, while the pointer is over a picture */
 let hover;
+let hovered = "";
 const lasso = Object.assign(document.createElement("div"), { id: "lasso" });
 
 /**
@@ -35,10 +36,11 @@ function rowAt(event) {
  * Returns the rectangle between two events, in the pixels of the first one's picture.
  * @param {PointerEvent} from
  * @param {PointerEvent} to
+ * @param {string} [pane]
  * @returns {{X0: number, Y0: number, X1: number, Y1: number}}
  */
-function boxBetween(from, to) {
-  const body = bodyOf(paneOf(from));
+function boxBetween(from, to, pane = paneOf(from)) {
+  const body = bodyOf(pane);
   const { left, top } = (body.firstElementChild ?? body).getBoundingClientRect();
   const end = Math.hypot(to.x - from.x, to.y - from.y) < slack ? from : to;
   return { X0: from.x - left, Y0: from.y - top, X1: end.x - left, Y1: end.y - top };
@@ -54,6 +56,11 @@ export function showTip(text) {
   }
   showAt(tip, hover.x + 14, hover.y + 18);
   if (tip.offsetTop < hover.y) showAt(tip, hover.x + 14, hover.y - tip.offsetHeight - 10);
+}
+
+/** Asks what is under the pointer, after either that or the picture has changed. */
+export function refreshTip() {
+  if (hover) send({ do: "hover", pane: hovered, box: boxBetween(hover, hover, hovered) }, true);
 }
 
 function watchRows() {
@@ -90,7 +97,8 @@ function watchPictures() {
   });
   addEventListener("pointermove", (event) => {
     hover = around(event, ".picture") ? event : undefined;
-    if (hover) send({ do: "hover", pane: paneOf(event), box: boxBetween(event, event) }, true);
+    hovered = paneOf(event);
+    if (hover) refreshTip();
     else showTip("");
     if (!press) return;
     document.body.append(lasso);

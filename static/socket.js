@@ -18,18 +18,22 @@
  * @property {string[]} [order]
  * @property {string} [query]
  * @property {Record<string, number>} [scroll]
+ * @property {Record<string, number>} [shift]
  * @property {string[]} [notices]
  * @property {string} [toast]
  * @property {string} [copy]
  * @property {string} [tip]
  * @property {string} [open]
  * @property {string} [close]
+ * @property {boolean} [renumbered]
+ * @property {boolean} [newer] it answers no action, and says that a running experiment has moved on
  */
 
 /**
  * @typedef {object} Request
  * @property {Action} action
  * @property {boolean} fleeting it gives way to a later one of its kind, and makes no step in the history
+ * @property {boolean} [outdated] the rows have been numbered afresh since it was aimed at one
  */
 
 /**
@@ -37,10 +41,12 @@
  * @property {() => object} screen
  * @property {() => string} query of the view that the page shows
  * @property {(update: Update, request: Request) => void} apply
+ * @property {() => boolean} holdsStill whether newer values should wait
  * @property {(connected: boolean) => void} status
  */
 
 const slowAfter = 150;
+const holdFor = 100;
 const firstRetry = 250;
 const lastRetry = 4000;
 
@@ -54,6 +60,8 @@ let socket;
 let page;
 let retry = firstRetry;
 let slowTimer = 0;
+let holdTimer = 0;
+let newer = false;
 
 /**
  * Connects, and does so again whenever the line drops.
@@ -68,11 +76,17 @@ export function connect(owner, greeting = "open") {
     sendNext();
   };
   socket.onmessage = (message) => {
-    const request = /** @type {Request} */ (sent);
+    const [update, request] = [/** @type {Update} */ (JSON.parse(message.data)), /** @type {Request} */ (sent)];
+    if (update.newer) {
+      newer = true;
+      sendNext();
+      return;
+    }
+    if (update.renumbered) for (const waiting of queue) waiting.outdated = true;
     retry = firstRetry;
     page.status(true);
     try {
-      page.apply(JSON.parse(message.data), request);
+      page.apply(update, request);
     } finally {
       settle();
       sendNext();
@@ -95,6 +109,7 @@ export function send(action, fleeting = false) {
   const last = queue.at(-1);
   if (fleeting && last?.fleeting && last.action.do === action.do && last.action.pane === action.pane) queue.pop();
   queue.push({ action, fleeting });
+  document.body.ariaBusy = "true";
   sendNext();
 }
 
@@ -105,11 +120,23 @@ export function isBehind() {
 
 function sendNext() {
   if (sent || socket?.readyState !== WebSocket.OPEN) return;
-  sent = queue.shift();
-  document.body.ariaBusy = String(sent !== undefined);
+  const asked = queue.shift();
+  document.body.ariaBusy = String(asked !== undefined);
+  sent = asked ?? advance();
   if (!sent) return;
-  socket.send(JSON.stringify({ action: sent.action, screen: page.screen() }));
-  slowTimer = setTimeout(() => document.body.classList.add("slow"), slowAfter);
+  socket.send(JSON.stringify({ action: sent.action, outdated: sent.outdated, screen: page.screen() }));
+  if (asked) slowTimer = setTimeout(() => document.body.classList.add("slow"), slowAfter);
+}
+
+/** @returns {Request | undefined} the request for newer values, if it is due. It never goes before the viewer's. */
+function advance() {
+  clearTimeout(holdTimer);
+  if (newer && page.holdsStill()) holdTimer = setTimeout(sendNext, holdFor);
+  else if (newer) {
+    newer = false;
+    return { action: { do: "advance" }, fleeting: true };
+  }
+  return undefined;
 }
 
 function settle() {

@@ -17,12 +17,17 @@ type Update struct {
 	Order     []view.Axis       `json:"order,omitzero"`
 	Query     *string           `json:"query,omitzero"`
 	Scroll    map[view.Axis]int `json:"scroll,omitempty"` // the row to bring to the top
+	Shift     map[view.Axis]int `json:"shift,omitempty"`  // the rows to scroll by
 	Notices   []string          `json:"notices,omitzero"`
 	Toast     string            `json:"toast,omitzero"`
 	Copy      string            `json:"copy,omitzero"`
 	Tip       *string           `json:"tip,omitzero"`
 	Open      string            `json:"open,omitzero"`  // a dialog's id
 	Close     string            `json:"close,omitzero"` // a dialog's id
+	// Renumbered says that the rows are those of a later state of a running experiment.
+	Renumbered bool `json:"renumbered,omitzero"`
+	// Newer answers no action. It says that a running experiment has moved on, and the page should ask to advance.
+	Newer bool `json:"newer,omitzero"`
 }
 
 // An Updater makes the updates for one page. It leaves out the parts that the page has already.
@@ -47,7 +52,10 @@ func (u *Updater) Update(ctx context.Context, page *explore.Page, reply explore.
 	}
 	if page != nil {
 		update.Query, update.Notices, update.Scroll = &page.Query, page.Notices, map[view.Axis]int{}
+		update.Shift = map[view.Axis]int{}
+		add("standing", standing(page.Size, page.Status))
 		add("summary", summary(page.Summary))
+		add("live", liveBar(page.Status))
 		for _, p := range page.Panes {
 			add(partID(p, "head"), paneHead(p))
 			add(partID(p, "commands"), paneCommands(p))
@@ -55,6 +63,8 @@ func (u *Updater) Update(ctx context.Context, page *explore.Page, reply explore.
 			add(partID(p, "foot"), paneFoot(p))
 			if update.Order = append(update.Order, p.Axis); p.Scrolled {
 				update.Scroll[p.Axis] = p.Top
+			} else if p.Shifted != 0 {
+				update.Shift[p.Axis] = p.Shifted
 			}
 		}
 	}

@@ -63,6 +63,9 @@ func rowTip(row *explore.Row) string {
 	if row.Exact == "" {
 		return row.Detail
 	}
+	if row.Estimated {
+		return row.Detail + "\nAbout " + row.Exact + ": only some visits of a tiny function were timed"
+	}
 	return row.Detail + "\nExactly " + row.Exact
 }
 

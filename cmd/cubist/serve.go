@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"os"
 	"os/signal"
@@ -15,6 +16,7 @@ import (
 
 	"cubist/cube/load"
 	"cubist/cube/synth"
+	"cubist/measure/relay"
 	"cubist/server"
 	"cubist/server/library"
 	"cubist/server/listen"
@@ -26,6 +28,7 @@ func init() { commands = append(commands, serveCommand) }
 type serveOptions struct {
 	address, dataDir string
 	sourceDirs       []string
+	wait             bool
 }
 
 func serveCommand() *cobra.Command {
@@ -34,6 +37,7 @@ func serveCommand() *cobra.Command {
 		Use:   "serve [PATH…]",
 		Short: "Show experiments, or folders of them, in the browser",
 		Long: "Show experiments, or folders of them, in the browser. Without a path, show the demo.\n" +
+			"A run that is still going is shown live.\n" +
 			"The first line of output has the link, with its token. CUBIST_TOKEN sets the token.",
 		Example: "  cubist serve scorep-run/profile.cubex --source ~/src/app\n" +
 			"  cubist serve $SCRATCH/runs --listen unix:$HOME/cubist.sock",
@@ -43,6 +47,7 @@ func serveCommand() *cobra.Command {
 		"listen on `ADDR`: PORT, HOST:PORT or unix:PATH (default: loopback, on 7474 or a free port)")
 	cmd.Flags().StringVar(&o.dataDir, "data", "", "keep the token in `DIR`, so that links outlive a restart")
 	cmd.Flags().StringArrayVar(&o.sourceDirs, "source", nil, "let the Source tab read files under `DIR`; may be repeated")
+	cmd.Flags().BoolVar(&o.wait, "wait", false, "take a path that does not exist for a run that is yet to start")
 	return cmd
 }
 
@@ -73,14 +78,20 @@ func (o serveOptions) newServer(paths []string) (s *server.Server, err error) {
 		experiments *library.Library
 		finder      *sources.Finder
 	)
+	open := library.New
+	if o.wait {
+		open = library.Awaiting
+	}
 	if len(paths) == 0 {
 		experiments, finder = library.Of("plume (demo)", synth.Demo()), sources.FromFS(synth.DemoSources)
-	} else if experiments, err = library.New(paths...); err != nil {
+	} else if experiments, err = open(paths...); errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%w; add --wait if a run is yet to write it", err)
+	} else if err != nil {
 		return nil, err
 	} else if finder, err = sources.New(o.sourceDirs...); err != nil {
 		return nil, err
 	}
-	token := os.Getenv("CUBIST_TOKEN")
+	token := os.Getenv(relay.TokenVariable)
 	if token == "" {
 		if token, err = server.Token(o.dataDir); err != nil {
 			return nil, err

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"cubist/cube"
+	"cubist/server/live"
 )
 
 // ErrUnknown is the error for an ID that no report has.
@@ -34,6 +35,9 @@ type Report struct {
 
 	path string
 	open func() (*cube.Experiment, error)
+
+	followed string // the directory of a run that is yet to write the file
+	stream   *live.Stream
 }
 
 // A Catalogue is what a library's paths held at one time. It does not change.
@@ -53,11 +57,17 @@ type Library struct {
 	catalogue *Catalogue
 
 	shelf shelf
+	runs  runs
 }
 
 // New shows profiles, experiment directories and folders of them. It fails on a path that is none of these.
-func New(paths ...string) (*Library, error) {
-	l := &Library{scan: func() *Catalogue { return scan(paths) }}
+func New(paths ...string) (*Library, error) { return open(paths, false) }
+
+// Awaiting is [New], but takes a path that holds nothing to show for the directory of a run that is yet to start.
+func Awaiting(paths ...string) (*Library, error) { return open(paths, true) }
+
+func open(paths []string, await bool) (*Library, error) {
+	l := &Library{scan: func() *Catalogue { return scan(paths, await) }}
 	for _, problem := range l.Catalogue().Problems {
 		if !errors.Is(problem, errTooMany) {
 			return nil, problem
@@ -98,6 +108,9 @@ func (l *Library) Known() *Catalogue {
 
 // Find returns the report with an ID.
 func (l *Library) Find(id string) (*Report, error) {
+	if streamed := l.runs.streamedAs(id); streamed != nil {
+		return streamed, nil
+	}
 	for _, catalogue := range []func() *Catalogue{l.Known, l.Catalogue} {
 		if report := catalogue().reports[id]; report != nil {
 			return report, nil

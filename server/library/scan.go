@@ -11,6 +11,7 @@ import (
 
 	"cubist/cube"
 	"cubist/cube/load"
+	"cubist/measure/result"
 )
 
 // A scratch folder can hold millions of files, so a scan has limits.
@@ -22,18 +23,21 @@ const (
 var errTooMany = fmt.Errorf("only the first %d folders were searched; serve one further down for the rest", maxFolders)
 
 // scan lists the experiments under paths, in the order of the paths and then of their names.
-func scan(paths []string) *Catalogue {
+func scan(paths []string, await bool) *Catalogue {
 	c := &Catalogue{reports: map[string]*Report{}}
 	for _, path := range paths {
-		if err := c.addPath(path); err != nil {
+		if err := c.addPath(path, await); err != nil {
 			c.Problems = append(c.Problems, load.Plain(err))
 		}
 	}
 	return c
 }
 
-func (c *Catalogue) addPath(path string) error {
+func (c *Catalogue) addPath(path string, await bool) error {
 	info, err := os.Stat(path)
+	if await && errors.Is(err, fs.ErrNotExist) {
+		return c.follow(path)
+	}
 	if err != nil {
 		return err
 	}
@@ -48,10 +52,36 @@ func (c *Catalogue) addPath(path string) error {
 	if len(w.seen) > maxFolders {
 		return fmt.Errorf("%s: %w", path, errTooMany)
 	}
-	if !w.found {
-		_, err = load.WaitStates.Resolve(path) // it says what the folder holds instead
+	if w.found {
+		return nil
 	}
+	if entries, _ := os.ReadDir(path); await || len(entries) == 0 {
+		return c.follow(path)
+	}
+	_, err = load.WaitStates.Resolve(path) // it says what the folder holds instead
 	return err
+}
+
+// follow lists the directory of a run that has not written its profile, under the ID which that will have.
+func (c *Catalogue) follow(dir string) error {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return err
+	}
+	e := &Experiment{Title: filepath.Base(absolute), Folder: dir}
+	report := e.report(absolute, result.Profile)
+	if report.followed = dir; c.reports[report.ID] == nil {
+		e.Reports, c.reports[report.ID], c.Experiments = []*Report{report}, report, append(c.Experiments, e)
+	}
+	return nil
+}
+
+func (e *Experiment) report(absoluteFolder, name string) *Report {
+	path := filepath.Join(e.Folder, name)
+	return &Report{
+		ID: identify(e.Title, filepath.Join(absoluteFolder, name)), Experiment: e, path: path,
+		open: func() (*cube.Experiment, error) { return load.Open(path) },
+	}
 }
 
 type walk struct {
@@ -73,6 +103,8 @@ func (w *walk) folder(path string, depth int) error {
 	reports := load.WaitStates.Reports(entries)
 	w.found = w.found || len(reports) > 0
 	switch {
+	case len(reports) > 0 && reports[0] == "." && load.HasPieces(path):
+		return w.follow(path)
 	case len(reports) > 0 && reports[0] == ".":
 		w.add(path, reports...)
 		return nil // the folders of a TAU profile are parts of it
@@ -113,15 +145,11 @@ func (c *Catalogue) add(folder string, names ...string) {
 		e.Title = filepath.Base(absolute)
 	}
 	for _, name := range names {
-		path := filepath.Join(folder, name)
-		report := &Report{
-			ID: identify(e.Title, filepath.Join(absolute, name)), Experiment: e, path: path,
-			open: func() (*cube.Experiment, error) { return load.Open(path) },
-		}
+		report := e.report(absolute, name)
 		if name != "." && name != e.Title {
 			report.Name = name
 		}
-		report.Info, err = os.Stat(path)
+		report.Info, err = os.Stat(report.path)
 		if !errors.Is(err, fs.ErrNotExist) && c.reports[report.ID] == nil {
 			e.Reports, c.reports[report.ID] = append(e.Reports, report), report
 		}

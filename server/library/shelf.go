@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"cubist/server/live"
 	"cubist/views/explore"
 )
 
@@ -31,11 +32,19 @@ type copyInUse struct {
 type Lease struct {
 	*explore.Profile
 	shelf *shelf
-	held  *copyInUse
+	held  *copyInUse // nil for a state of a run
+	run   *live.Run  // which stays followed for as long as a lease has it
 }
 
-// Borrow opens a report as its file is now.
+// Borrow opens a report as its file is now, or as its run stands if it has none yet.
 func (l *Library) Borrow(report *Report) (*Lease, error) {
+	if run := l.runs.of(report); run != nil {
+		profile, err := run.Now()
+		if err != nil {
+			return nil, err
+		}
+		return &Lease{Profile: profile, run: run}, nil
+	}
 	lease := &Lease{shelf: &l.shelf, held: l.shelf.take(report)}
 	var err error
 	if lease.Profile, err = lease.held.profile(); err != nil {
@@ -46,10 +55,13 @@ func (l *Library) Borrow(report *Report) (*Lease, error) {
 }
 
 // Stale reports whether the file has been replaced or changed. One that was only deleted can still be read.
-func (l *Lease) Stale() bool { return l.held.differsFrom(l.held.report.stat()) }
+func (l *Lease) Stale() bool { return l.held != nil && l.held.differsFrom(l.held.report.stat()) }
 
 // Release ends the lease. No query on its profile may be running, or follow.
 func (l *Lease) Release() {
+	if l.held == nil {
+		return
+	}
 	s := l.shelf
 	s.Lock()
 	defer s.Unlock()

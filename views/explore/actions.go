@@ -122,6 +122,8 @@ func (s *Session) adjust(a Action, reply *Reply) {
 		v.Threshold = magnitude(number)
 	case "topology":
 		v.Topology, v.Fold = cube.ID(number), ""
+	case "amount":
+		v.Messages = a.Arg == "messages"
 	case "role":
 		dimension, role, _ := strings.Cut(a.Arg, ":")
 		if d, err := strconv.Atoi(dimension); err == nil {
@@ -139,6 +141,8 @@ func (s *Session) adjust(a Action, reply *Reply) {
 		if number >= 0 && number < float64(len(s.e.Regions)) {
 			s.showRegion(cube.ID(number))
 		}
+	case "show-stop":
+		s.showStop(a.Arg)
 	case "show-hot-spot":
 		s.showHotSpot(a.Arg)
 	case "show-imbalance":

@@ -100,8 +100,10 @@ func (s *Session) callName(call cube.ID) string {
 	return s.profile.regionName(s.e.Calls.Region[call]) + s.parameters(call)
 }
 
-func (s *Session) parameters(call cube.ID) string {
-	site := s.e.Calls.Sites[call]
+func (s *Session) parameters(call cube.ID) string { return parametersOf(&s.e.Calls, call) }
+
+func parametersOf(calls *cube.Calls, call cube.ID) string {
+	site := calls.Sites[call]
 	if site == nil || len(site.Parameters) == 0 {
 		return ""
 	}

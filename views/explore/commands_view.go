@@ -75,7 +75,7 @@ func metricCommands() []*Command {
 			Name: "stored", Title: "Switch between remapped and stored metrics", Keys: keys("s"), only: only,
 			when: func(s *Session, _ view.Axis) bool { return s.view.Stored || s.e.remapped },
 			run: do(func(s *Session, _ Action) {
-				s.tryBasis(view.Basis{Stored: !s.view.Stored, Defined: s.view.Defined})
+				s.tryBasis(view.Basis{Stored: !s.view.Stored, Recent: s.view.Recent, Defined: s.view.Defined})
 			}),
 		},
 		{

@@ -87,7 +87,7 @@ func (s *Session) withDraft(draft cubepl.Definition, replaces string) (basis vie
 	if draft.Type == cube.Postderived {
 		draft.Type = "" // the default stays out of the link
 	}
-	basis = view.Basis{Stored: s.view.Stored, Defined: slices.Clone(s.view.Defined)}
+	basis = view.Basis{Stored: s.view.Stored, Recent: s.view.Recent, Defined: slices.Clone(s.view.Defined)}
 	if at := s.definitionOf(replaces); at >= 0 {
 		basis.Defined[at] = draft
 	} else {
@@ -161,7 +161,9 @@ func locate(err error, draft cubepl.Definition, name string) *Fault {
 // removeMetric drops the definition at the cursor, unless another one needs it.
 func (s *Session) removeMetric(Action) {
 	at := s.ownMetric()
-	s.tryBasis(view.Basis{Stored: s.view.Stored, Defined: slices.Delete(slices.Clone(s.view.Defined), at, at+1)})
+	basis := s.view.Basis
+	basis.Defined = slices.Delete(slices.Clone(basis.Defined), at, at+1)
+	s.tryBasis(basis)
 }
 
 // tryBasis goes to other metrics if all of the viewer's own work under them.

@@ -39,7 +39,11 @@ func newOverview(p *Profile, s *subject) *overview {
 	v.Panes[view.Metrics] = view.Pane{Tab: TreeTab, Mode: absolute, Sort: byPosition}
 	v.Panes[view.Calls] = view.Pane{Tab: TreeTab, Mode: absolute, Sort: byValue}
 	v.Panes[view.System] = v.Panes[view.Metrics]
-	defer func() { v.System.Level = p.system().openLevel() }()
+	defer func() {
+		if v.System.Level = p.system().openLevel(); p.IsLive() {
+			v.Calls, v.Focus = view.Outline{Level: liveLevels}, 0
+		}
+	}()
 
 	visible := metrics.Visible()
 	if len(visible) == 0 {

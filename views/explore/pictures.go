@@ -29,6 +29,8 @@ func (s *Session) picture(axis view.Axis) *picture.Picture {
 		return nil
 	case axis == view.Calls:
 		return s.flame()
+	case s.view.Panes[axis].Tab == TrafficTab:
+		return s.traffic()
 	}
 	byLocation, canvas, tab := s.byLocation()(), s.canvas(axis), s.view.Panes[axis].Tab
 	if byLocation == nil || s.locationSummary().Count == 0 {

@@ -10,6 +10,7 @@ import (
 	"cubist/cube/cubepl"
 	"cubist/cube/names"
 	"cubist/cube/remap"
+	"cubist/cube/report"
 	"cubist/views/view"
 )
 
@@ -20,6 +21,12 @@ type Profile struct {
 	stored     *subject
 	remapped   func() (*subject, error)
 	prefetched atomic.Bool
+	size       func() string
+	marks      map[view.List]func() *view.Marks
+	stops      func() []Stop
+
+	progress *Progress       // nil unless the experiment may grow
+	recent   func() *Profile // nil unless it runs
 }
 
 // NewProfile prepares an experiment for viewing.
@@ -28,7 +35,9 @@ func NewProfile(e *cube.Experiment) *Profile {
 		system:     sync.OnceValue(func() *systemItems { return newSystemItems(&e.System) }),
 		shortNames: make([]atomic.Pointer[string], len(e.Regions)),
 	}
-	p.stored = newSubject(p, e)
+	p.stored, p.marks = newSubject(p, e), newMarks(p, e)
+	p.size = sync.OnceValue(func() string { return report.Size(e) })
+	p.stops = sync.OnceValue(func() []Stop { return findStops(p) })
 	p.remapped = sync.OnceValues(func() (*subject, error) {
 		remapped, err := remap.Apply(e)
 		if err != nil || remapped == e {

@@ -20,6 +20,8 @@ const scrollingOverscan, restingOverscan = 24, 5
 // A Page is everything that the experiment page shows.
 type Page struct {
 	Summary
+	Size    string
+	Status  *Status  // nil for a whole profile
 	Panes   [3]*Pane // from the left
 	Query   string
 	Notices []string
@@ -39,6 +41,7 @@ type Pane struct {
 
 	Window
 	Scrolled bool // the browser is to scroll to the window's top
+	Shifted  int  // or else by these rows
 	Rows     []Row
 	Cursor   cube.ID
 	Lines    []Line
@@ -47,6 +50,7 @@ type Pane struct {
 	Picture    *picture.Picture
 	Topologies []Choice
 	Dimensions []Dimension
+	Amounts    []Choice
 
 	Message string
 	Footer  Footer
@@ -67,18 +71,20 @@ type Row struct {
 	Branch, Expanded, Selected bool
 	Hit                        bool
 	Marked                     bool // it hides a hit or a selected location
+	Estimated                  bool // its value is partly an estimate
 }
 
 // Render returns the page for the view and the screen as they stand.
 func (s *Session) Render() *Page {
 	page := &Page{Summary: s.e.overview().Summary, Query: s.Query(), Exact: s.view.Exact}
+	page.Size, page.Status = s.whole.size(), s.status()
 	for position, axis := range s.view.Order {
 		page.Panes[position] = s.renderPane(axis)
 	}
 	for _, err := range s.faults {
 		page.Notices = append(page.Notices, Sentence(err))
 	}
-	s.faults, s.follow, s.scrolling = nil, [3]bool{}, [3]bool{}
+	s.faults, s.follow, s.scrolling, s.shifted = nil, [3]bool{}, [3]bool{}, [3]int{}
 	return page
 }
 
@@ -140,7 +146,8 @@ func (s *Session) scrollTo(axis view.Axis, row int) (moved bool) {
 
 func (s *Session) renderRows(p *Pane) {
 	t, g, rows, hits := s.tree(p.Axis), s.gauge(p.Axis), s.rows(p.Axis), s.search(p.Axis).items
-	current := s.current(p.Axis)
+	current, estimated := s.current(p.Axis), s.estimated(p.Axis)
+	p.Shifted = s.shifted[p.Axis]
 	p.Scrolled = s.follow[p.Axis] && s.scrollTo(p.Axis, indexOf(rows, current))
 	if p.Window = s.window(p.Axis, len(rows)); len(rows) == 0 {
 		p.Message = "There is nothing to list here."
@@ -156,6 +163,7 @@ func (s *Session) renderRows(p *Pane) {
 		if row.Reading = g.read(id, v); v.series != nil {
 			row.Detail = strings.TrimSpace(row.Detail + "\n" + v.series.Describe(v.at))
 		}
+		row.Estimated = magnitude(v.number()) > 0 && estimated(id, row.Expanded)
 		row.Name, row.Detail = clip(row.Name), clip(row.Detail)
 		if t.note != nil {
 			row.Note = t.note(id, row.Expanded)
@@ -221,6 +229,9 @@ func (s *Session) renderPicture(p *Pane) {
 			title := cmp.Or(topology.Name, "Topology "+strconv.Itoa(i+1))
 			p.Topologies = append(p.Topologies, Choice{strconv.Itoa(i), title, cube.ID(i) == s.view.Topology})
 		}
+	}
+	if p.Tab == TrafficTab {
+		p.Amounts = s.amounts()
 	}
 	byCall := s.spread(view.Calls, s.e.ByCall)
 	switch drawn := s.picture(p.Axis); {

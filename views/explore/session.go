@@ -36,7 +36,8 @@ type Screen struct {
 
 // A Session is one viewer's look at a profile. It is not safe for concurrent use.
 type Session struct {
-	profile *Profile
+	whole   *Profile
+	profile *Profile // the whole, or its last few seconds
 	around  Surroundings
 	e       *subject
 	view    view.View
@@ -45,6 +46,11 @@ type Session struct {
 	cursor, anchor [3]cube.ID // the row that keys act on, and the one that a range of rows starts at
 	follow         [3]bool    // the next render scrolls to the cursor
 	scrolling      [3]bool    // the next render is for a scroll
+	shifted        [3]int     // the next render scrolls by these rows, which have come in above those on screen
+
+	paused     bool
+	trend      trend
+	formerRows [3]*view.Marks // of the state before the last advance
 
 	trees  [3]*tree // of the view as it stands
 	memos  map[string]*memo
@@ -53,7 +59,7 @@ type Session struct {
 
 // NewSession starts on the view that a query encodes.
 func NewSession(p *Profile, around Surroundings, query string) *Session {
-	s := &Session{profile: p, around: around}
+	s := &Session{whole: p, around: around}
 	usual := Viewport{Rows: 40, Width: 480, Height: 640}
 	s.SetScreen(Screen{Panes: [3]Viewport{usual, usual, usual}})
 	s.Open(query)
@@ -77,7 +83,13 @@ func (s *Session) SetScreen(screen Screen) {
 }
 
 // Query returns the shortest query that opens the view.
-func (s *Session) Query() string { return s.view.Query(&s.e.overview().defaults, &s.e.Metrics) }
+func (s *Session) Query() string {
+	query := s.view.Query(&s.e.overview().defaults, &s.e.Metrics)
+	if query != "" && s.whole.IsLive() {
+		return s.lastingQuery()
+	}
+	return query
+}
 
 // Open goes to the view that a query encodes. What it cannot make sense of stays as by default, and is reported.
 func (s *Session) Open(query string) {
@@ -92,7 +104,12 @@ func (s *Session) Open(query string) {
 
 // enter goes to the defaults of a basis, changed by what a query says. Its error is about the query.
 func (s *Session) enter(basis view.Basis, query url.Values) error {
-	if s.e == nil || basis.Stored != s.view.Stored || !slices.Equal(basis.Defined, s.view.Defined) {
+	profile := s.whole
+	if basis.Recent = basis.Recent && profile.recent != nil; basis.Recent {
+		profile = profile.recent()
+	}
+	if profile != s.profile || basis.Stored != s.view.Stored || !slices.Equal(basis.Defined, s.view.Defined) {
+		s.profile = profile
 		// The system's items do not depend on values, so they are worked out meanwhile.
 		go s.profile.system()
 		var err error
@@ -103,6 +120,7 @@ func (s *Session) enter(basis view.Basis, query url.Values) error {
 	s.view = s.e.overview().defaults
 	s.view.Basis = basis
 	err := s.view.Apply(query, &s.e.Metrics)
+	s.view.ApplyMarks(query, s.marks)
 	s.confine()
 	s.changed()
 	for _, axis := range view.Axes {
@@ -121,17 +139,11 @@ func (s *Session) rebase(basis view.Basis) {
 func (s *Session) confine() {
 	v, usual, calls := &s.view, &s.e.overview().defaults, &s.e.Calls
 	locations := cube.ID(len(s.e.System.Locations))
-	v.Roots, v.Pruned = outermost(&calls.Tree, v.Roots.Within(0, calls.Len())), v.Pruned.Within(0, calls.Len())
+	s.confineScope()
 	v.Calls.Selected = v.Calls.Selected.Within(0, calls.Len())
 	v.Picked, v.MapZoom = v.Picked.Within(0, locations), v.MapZoom.Within(0, locations)
 	v.Threshold = max(0, min(100, v.Threshold))
-	within := func(id cube.ID, count int, otherwise cube.ID) cube.ID {
-		if id < 0 || int(id) >= count {
-			return otherwise
-		}
-		return id
-	}
-	v.Focus, v.Topology = within(v.Focus, len(s.e.Regions), 0), within(v.Topology, len(s.e.Topologies), 0)
+	v.Topology = within(v.Topology, len(s.e.Topologies), 0)
 	v.FlameZoom = within(v.FlameZoom, int(calls.Len()), cube.None)
 	for _, axis := range view.Axes {
 		pane := &v.Panes[axis]
@@ -142,6 +154,20 @@ func (s *Session) confine() {
 			pane.Sort = usual.Panes[axis].Sort
 		}
 	}
+}
+
+// confineScope confines what the items of the flat profile and of the callers depend on.
+func (s *Session) confineScope() {
+	v, calls := &s.view, &s.e.Calls
+	v.Roots, v.Pruned = outermost(&calls.Tree, v.Roots.Within(0, calls.Len())), v.Pruned.Within(0, calls.Len())
+	v.Focus = within(v.Focus, len(s.e.Regions), 0)
+}
+
+func within(id cube.ID, count int, otherwise cube.ID) cube.ID {
+	if id < 0 || int(id) >= count {
+		return otherwise
+	}
+	return id
 }
 
 // outermost returns the items that lie below no other of them.

@@ -217,7 +217,7 @@ func (s *Session) pick(locations arrow.Set) {
 // pickBand is pick for all the locations whose values lie in some range.
 func (s *Session) pickBand(locations arrow.Set) {
 	const listable = 500
-	if s.pick(locations); len(locations) <= listable {
+	if s.pick(locations); len(locations) <= listable || s.whole.IsLive() { // whose values do not stay in a band
 		return
 	}
 	values := s.byLocation()().Numbers()

@@ -18,6 +18,7 @@ const (
 	HeatMapTab      = "map"
 	DistributionTab = "distribution"
 	TopologyTab     = "topology"
+	TrafficTab      = "traffic"
 )
 
 func (s *Session) tabs(axis view.Axis) []Choice {
@@ -34,12 +35,15 @@ func (s *Session) tabs(axis view.Axis) []Choice {
 		if len(s.e.Topologies) > 0 {
 			tabs = append(tabs, Choice{Value: TopologyTab, Title: "Topology"})
 		}
+		if len(s.e.Traffic) > 0 {
+			tabs = append(tabs, Choice{Value: TrafficTab, Title: "Traffic"})
+		}
 	}
 	return tabs
 }
 
 func (s *Session) showsPicture(axis view.Axis) bool {
-	return slices.Contains([]string{FlameTab, HeatMapTab, DistributionTab, TopologyTab}, s.view.Panes[axis].Tab)
+	return slices.Contains([]string{FlameTab, HeatMapTab, DistributionTab, TopologyTab, TrafficTab}, s.view.Panes[axis].Tab)
 }
 
 func (s *Session) showsRows(axis view.Axis) bool {

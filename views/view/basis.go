@@ -8,15 +8,16 @@ import (
 	"cubist/cube/cubepl"
 )
 
-// A Basis says which metrics there are. The rest of a view refers to them.
+// A Basis says which metrics there are, and over what time. The rest of a view refers to them.
 type Basis struct {
 	Stored  bool // the file's own hierarchy, not the remapped one
+	Recent  bool // what the last few seconds of a running experiment have added, not its totals
 	Defined []cubepl.Definition
 }
 
 // ParseBasis reads the basis from a query. Its error is about definitions that it had to pass over.
 func ParseBasis(query url.Values) (basis Basis, err error) {
-	basis.Stored = query.Get("view") == "stored"
+	basis.Stored, basis.Recent = query.Get("view") == "stored", query.Get("span") == "recent"
 	for _, text := range query["define"] {
 		var definition cubepl.Definition
 		if json.Unmarshal([]byte(text), &definition, json.MatchCaseInsensitiveNames(true)) != nil {
@@ -31,6 +32,9 @@ func ParseBasis(query url.Values) (basis Basis, err error) {
 func (b Basis) parameters() (parts []string) {
 	if b.Stored {
 		parts = append(parts, "view=stored")
+	}
+	if b.Recent {
+		parts = append(parts, "span=recent")
 	}
 	for _, definition := range b.Defined {
 		text, _ := json.Marshal(definition, json.OmitZeroStructFields(true)) // it holds only valid text

@@ -61,6 +61,7 @@ func (v *View) fields(metrics *cube.Metrics) []field {
 		set("root", &v.Roots), set("prune", &v.Pruned), number("threshold", &v.Threshold),
 		whole("focus", &v.Focus), whole("flame", &v.FlameZoom),
 		set("picked", &v.Picked), set("zoom", &v.MapZoom), whole("topology", &v.Topology), word("fold", &v.Fold),
+		flag("messages", &v.Messages),
 		word("band", &v.Band.Context), number("band.low", &v.Band.Low), number("band.high", &v.Band.High),
 	)
 }
@@ -84,11 +85,12 @@ func parameter(key, value string) string {
 	return key + "=" + strings.ReplaceAll(url.QueryEscape(value), "%2C", ",")
 }
 
-// Apply changes what a query mentions, apart from the basis. Its error names the parts that it had to pass over.
+// Apply changes what a query mentions, apart from the basis and marks. Its error names the parts that it had to pass
+// over.
 func (v *View) Apply(query url.Values, metrics *cube.Metrics) error {
 	var faults []string
 	for _, f := range v.fields(metrics) {
-		if query.Has(f.key) && f.parse(query.Get(f.key)) != nil {
+		if text := query.Get(f.key); query.Has(f.key) && !v.isMarked(f.key, text) && f.parse(text) != nil {
 			faults = append(faults, f.key)
 		}
 	}

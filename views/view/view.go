@@ -60,6 +60,7 @@ type View struct {
 	MapZoom  arrow.Set // the positions in the system's order that fill the heat map
 	Topology cube.ID
 	Fold     string // for each dimension of the topology "x", "y" or the index of a slice, separated by commas
+	Messages bool   // the traffic matrix shows how many, not their bytes
 }
 
 // A Pane holds the settings that each of the three panes has.

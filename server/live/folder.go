@@ -1,0 +1,69 @@
+package live
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"time"
+
+	"cubist/cube/pieces"
+)
+
+// A folder is the source of a run that writes to a directory. It polls, since network file systems send no events.
+type folder struct {
+	dir       string
+	followers map[string]*pieces.Follower // by path
+	latest    map[string]*pieces.Piece
+}
+
+// Follow returns the run in an experiment directory, which need not exist yet.
+func Follow(dir string) *Run { return &Run{source: &folder{dir: dir}} }
+
+// poll keeps what it has of a piece that cannot be read, since the next try may succeed.
+func (f *folder) poll() (map[string]*pieces.Piece, error) {
+	paths, fault := pieces.Paths(f.dir)
+	if errors.Is(fault, fs.ErrNotExist) {
+		fault = nil
+	} else if fault != nil {
+		return maps.Clone(f.latest), fault
+	}
+	followers, latest := map[string]*pieces.Follower{}, map[string]*pieces.Piece{}
+	for _, path := range paths {
+		followers[path] = cmp.Or(f.followers[path], &pieces.Follower{Path: path})
+		changed, err := followers[path].Poll()
+		if fault = cmp.Or(fault, err); changed {
+			latest[path] = followers[path].Piece.Clone()
+		} else if known := f.latest[path]; known != nil {
+			latest[path] = known
+		}
+	}
+	f.followers, f.latest = followers, latest
+	return latest, fault
+}
+
+// A Glance is what can be told of a run without assembling it.
+type Glance struct {
+	State   pieces.State // "" before its start
+	Written time.Time
+}
+
+// GlanceAt looks at a directory that has no profile yet, and reads none of its pieces.
+func GlanceAt(dir string) (g Glance) {
+	paths, _ := pieces.Paths(dir) // opening the run reports a fault
+	for _, path := range paths {
+		file, err := os.Open(path) // NFS would answer a stat from its cache
+		if err != nil {
+			continue
+		}
+		if info, err := file.Stat(); err == nil && info.ModTime().After(g.Written) {
+			g.State, g.Written = pieces.Killed, info.ModTime()
+		}
+		_ = file.Close()
+	}
+	if time.Since(g.Written) < leastSilence {
+		g.State = pieces.Running
+	}
+	return g
+}

@@ -1,0 +1,75 @@
+package server
+
+import (
+	"cmp"
+	"net/http"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/gorilla/websocket"
+
+	"cubist/measure/relay"
+	"cubist/server/live"
+	"cubist/views"
+)
+
+// streamSilence is how long a collector may send nothing before its connection is closed. It then makes another.
+const streamSilence = 10 * time.Minute
+
+var streamID = regexp.MustCompile(`^` + relay.IDPrefix + `[0-9a-f]{1,64}$`)
+
+// stream serves GET /stream/{id}, the websocket on which a collector sends its piece.
+func (s *Server) stream(w http.ResponseWriter, r *http.Request) {
+	const longestName = 255
+	id, title, piece := r.PathValue("id"), r.FormValue("title"), r.FormValue("piece")
+	if !s.access.hasToken(r) {
+		refuse(w, r)
+		return
+	}
+	if !streamID.MatchString(id) || max(len(title), len(piece)) > longestName {
+		http.Error(w, "This is not the name of a run and a piece.", http.StatusBadRequest)
+		return
+	}
+	conn, err := new(websocket.Upgrader).Upgrade(w, r, nil) // without compression, the read limit is what a frame takes
+	if err != nil {
+		return // the upgrader has answered
+	}
+	defer conn.Close()
+	run, err := s.library.Stream(id, cmp.Or(title, id))
+	if err == nil {
+		err = receive(conn, run.Feeder(piece))
+	}
+	if err != nil {
+		const longestReason = 120
+		reason := strings.ToValidUTF8(err.Error()[:min(longestReason, len(err.Error()))], "")
+		farewell := websocket.FormatCloseMessage(websocket.ClosePolicyViolation, reason)
+		_ = conn.WriteControl(websocket.CloseMessage, farewell, time.Now().Add(time.Second)) // it may have gone
+	}
+}
+
+// receive feeds a run until the connection ends. Its error is about a frame.
+func receive(conn *websocket.Conn, feeder *live.Feeder) (refusal error) {
+	conn.SetReadLimit(live.MaxFrame)
+	for open := true; open && refusal == nil; {
+		_ = conn.SetReadDeadline(time.Now().Add(streamSilence)) // the read fails too
+		_, frame, err := conn.ReadMessage()
+		if open = err == nil; open {
+			refusal = feeder.Feed(frame)
+		}
+	}
+	return refusal
+}
+
+// watch serves GET /watch/{id}, the link that a run prints. It must not give the home path away.
+func (s *Server) watch(w http.ResponseWriter, r *http.Request) {
+	switch id := r.PathValue("id"); {
+	case !streamID.MatchString(id):
+		s.elsewhere(w, r)
+	case s.access.hasToken(r):
+		http.Redirect(w, r, s.access.withToken(s.access.home+"e/"+id), http.StatusSeeOther)
+	default:
+		render(w, r, http.StatusOK, views.WatchPage(id, needsToken,
+			"Open the link that “cubist serve” printed once in this browser, and then this one again."))
+	}
+}
