@@ -101,9 +101,10 @@ func TestQuestionsGetTheCompilersOwnAnswers(t *testing.T) {
 	l.writeText("plain.s", "nop\n")
 	l.writeText("broken.c", "int int;\n")
 	for _, question := range []string{
-		"gcc", "gcc --version", "gcc -v", "gcc -print-prog-name=ld", "gcc -c plain.h -o", "gcc plain.h", "gcc -c broken.c",
-		"gcc -E -P plain.h", "gcc -MM plain.h", "clang --help", "clang -Werror -E -P plain.h", "clang -Werror -c plain.s",
-		"clang -Werror -fsyntax-only plain.h", openMPI.cc + " -showme", mpich.cc + " -link-info",
+		"gcc", "gcc --version", "gcc -v", "gcc -print-prog-name=ld", "gcc -c plain.h -o", "gcc plain.h",
+		"gcc -c broken.c", "gcc -E -P plain.h", "gcc -MM plain.h", "clang --help", "clang -Werror -E -P plain.h",
+		"clang -Werror -c plain.s", "clang -Werror -fsyntax-only plain.h",
+		openMPI.cc + " -showme", mpich.cc + " -link-info",
 	} {
 		words := strings.Fields(question)
 		want, got := l.try(words...), l.try(append([]string{binary, "cc"}, words...)...)

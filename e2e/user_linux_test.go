@@ -47,14 +47,15 @@ func TestUserRegionsInC(t *testing.T) {
 	} {
 		t.Run(compiler, func(t *testing.T) {
 			l := marked(t, "regions.c", compiler)
-			if alone, recorded := l.must("./app").stdout, l.must(measured("./app")...).stdout; alone+recorded != "0\n1\n" {
+			alone, recorded := l.must("./app").stdout, l.must(measured("./app")...).stdout
+			if alone+recorded != "0\n1\n" {
 				t.Errorf("recording is %q alone and %q when measured", alone, recorded)
 			}
 			p := l.profile("out")
 			p.wantExactly("visits", map[string]float64{
-				"app/main/setup": 1, "app/main/setup/leaf/inner": 1, "app/main/step": 3, "app/main/step/iteration=0": 1,
-				"app/main/step/iteration=2/leaf/inner": 1, "app/main/solve/solve": 0, "app/main/solve/solve/solve/solve": 5,
-				"app/main/solve/solve/solve/solve/leaf/inner": 5,
+				"app/main/setup": 1, "app/main/setup/leaf/inner": 1, "app/main/step": 3,
+				"app/main/step/iteration=0": 1, "app/main/step/iteration=2/leaf/inner": 1, "app/main/solve/solve": 0,
+				"app/main/solve/solve/solve/solve": 5, "app/main/solve/solve/solve/solve/leaf/inner": 5,
 			})
 			want := []cube.Parameter{numeric("size", "-1"), conjugateGradient, numeric("size", "64"), conjugateGradient}
 			if got := p.parameters(); !slices.Equal(got, want) {
@@ -93,7 +94,8 @@ func TestUserRegionsInFortran(t *testing.T) {
 
 func TestDisabledMacrosDoNothing(t *testing.T) {
 	l, headers := newLab(t), "-I"+ownProgram("../../measure/compile/kit/include")
-	for compiler, source := range map[string]string{"gcc": "regions.c", "g++": "scopes.cpp", "gfortran": "regions.F90"} {
+	sources := map[string]string{"gcc": "regions.c", "g++": "scopes.cpp", "gfortran": "regions.F90"}
+	for compiler, source := range sources {
 		l.must(compiler, headers, ownProgram("user/"+source), "-o", "app")
 		l.must("./app")
 	}
@@ -159,11 +161,13 @@ func TestRecordingIsSwitchedAndLimited(t *testing.T) {
 			if got := p.byLocation("visits", "work"); len(got) != 2 || got[0] != c.work || got[1] != c.work {
 				t.Errorf("%s, only %q: work is visited %v times", compiler, c.only, got)
 			}
-			if off := p.byLocation("time", "MEASUREMENT OFF")[0]; off < slept*float64(strings.Count(c.answers, "0")) {
+			off := p.byLocation("time", "MEASUREMENT OFF")[0]
+			if off < slept*float64(strings.Count(c.answers, "0")) {
 				t.Errorf("%s, only %q: recording is off for %v s", compiler, c.only, off)
 			}
 		}
-		if summary := l.must(measured("--only", "misspelt", "./app")...).stderr; !strings.Contains(summary, "never began") {
+		summary := l.must(measured("--only", "misspelt", "./app")...).stderr
+		if !strings.Contains(summary, "never began") {
 			t.Errorf("the summary is %s", summary)
 		}
 	}
@@ -177,7 +181,8 @@ func (l *lab) runUntil(window, region string) result {
 		l.Fatal(err)
 	}
 	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(100 * time.Millisecond) {
-		if strings.Contains(l.try(binary, "dump", "out", "--by", "region", "--metric", "visits").stdout, " "+region+" ") {
+		shown := l.try(binary, "dump", "out", "--by", "region", "--metric", "visits").stdout
+		if strings.Contains(shown, " "+region+" ") {
 			break
 		}
 	}
@@ -210,7 +215,8 @@ func TestBadLimitsStopTheRun(t *testing.T) {
 	l := newLab(t)
 	l.writeText("bad.filter", "SCOREP_REGION_NAMES_BEGIN\n\n  main\n")
 	for flag, message := range map[string]string{
-		"--filter=bad.filter": "bad.filter, line 3:", "--filter=missing": "missing", "--window=2s-1s": "does not end after",
+		"--filter=bad.filter": "bad.filter, line 3:", "--filter=missing": "missing",
+		"--window=2s-1s": "does not end after",
 	} {
 		o := l.try(measured(flag, "echo", "ran")...)
 		_, err := os.Stat(l.path("out"))

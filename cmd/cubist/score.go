@@ -29,7 +29,7 @@ func scoreCommand() *cobra.Command {
 		RunE:    work(func(cmd *cobra.Command, args []string) error { return s.run(cmd, args[0]) }),
 	}
 	cmd.Flags().StringVar(&s.filter, "filter", "", "show the effect of this filter `FILE`")
-	cmd.Flags().StringVarP(&s.written.path, "output", "o", "", "write a filter of the hot tiny functions to this `FILE`")
+	cmd.Flags().StringVarP(&s.written.path, "output", "o", "", "write a filter of hot tiny functions to this `FILE`")
 	cmd.Flags().BoolVar(&s.written.force, "force", false, "replace the output file if it exists")
 	cmd.Flags().Uint16Var(&s.regions, "regions", 20, "list the `N` largest regions, or all for 0")
 	cmd.MarkFlagsMutuallyExclusive("filter", "output")

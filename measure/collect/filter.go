@@ -2,9 +2,6 @@
 
 package collect
 
-// #include "layout.h"
-import "C"
-
 import (
 	"path/filepath"
 	"strings"
@@ -65,7 +62,7 @@ func stopTiming(n *node) {
 	for {
 		old := atomic.LoadUint32(word)
 		changed := old&^(0xff<<(8*inWord)) | modeExcluded<<(8*inWord)
-		if uint8(old>>(8*inWord)) == C.MODE_PINNED || atomic.CompareAndSwapUint32(word, old, changed) {
+		if uint8(old>>(8*inWord)) == modePinned || atomic.CompareAndSwapUint32(word, old, changed) {
 			return
 		}
 	}

@@ -76,7 +76,7 @@ func additions(ctx context.Context, command []string, o Options, messages io.Wri
 	case c.family != nil:
 		added = append(added, c.flags(j, o)...)
 	case j.hasSource && !o.NoFunctions:
-		fmt.Fprintf(messages, "cubist: %s is neither gcc nor clang, so its functions are not instrumented\n", command[0])
+		fmt.Fprintf(messages, "cubist: %s is not gcc or clang, so no function is instrumented\n", command[0])
 	}
 	if j.links() {
 		// A bare path would be taken for source after -x.

@@ -61,7 +61,8 @@ var (
 // splitDriver parts the words that decide which compiler runs from that compiler's arguments.
 func splitDriver(command []string) (driver, args []string) {
 	for i, word := range command {
-		if i == 0 || i == 1 && slices.Contains(launchers, filepath.Base(command[0])) || choosesCompiler.MatchString(word) {
+		launched := i == 1 && slices.Contains(launchers, filepath.Base(command[0]))
+		if i == 0 || launched || choosesCompiler.MatchString(word) {
 			driver = append(driver, word)
 		} else {
 			args = append(args, word)

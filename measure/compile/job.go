@@ -22,10 +22,10 @@ func (j job) links() bool { return j.hasLinkable && !j.stopsEarly && !j.preproce
 
 var (
 	// These options have their value in the next word.
-	withValue = strings.Fields(`-o -x -I -L -D -U -J -B -A -T -e -u -z -MF -MT -MQ -MJ -include -imacros -isystem -iquote
-		-idirafter -iprefix -iwithprefix -iwithprefixbefore -isysroot -imultilib -include-pch -fintrinsic-modules-path
+	withValue = strings.Fields(`-o -x -I -L -D -U -J -B -A -T -e -u -z -MF -MT -MQ -MJ -include -imacros -isystem
+		-iquote -idirafter -iprefix -iwithprefix -iwithprefixbefore -isysroot -imultilib -include-pch
 		-Xlinker -Xassembler -Xpreprocessor -Xclang -mllvm -target -arch -aux-info -dumpbase -dumpbase-ext -dumpdir
-		-wrapper -specs -rpath --param --sysroot --config --output --serialize-diagnostics`)
+		-wrapper -specs -rpath --param --sysroot --config --output --serialize-diagnostics -fintrinsic-modules-path`)
 	sourceExtensions = strings.Fields(`.c .i .cc .cp .cxx .cpp .c++ .ii .cppm .ixx .cu .hip .m .mm
 		.f .for .ftn .fpp .f77 .f90 .f95 .f03 .f08`)
 	headerExtensions = strings.Fields(".h .hh .hp .hxx .hpp .h++ .tcc")

@@ -78,14 +78,15 @@ func FuzzMatch(f *testing.F) {
 		got := match(pattern, name)
 		// Go's matcher differs on slashes, on characters of several bytes, and in the details of sets.
 		differs := func(r rune) bool { return r > '~' || r == '/' || r == '[' }
-		if want, err := path.Match(pattern, name); err == nil && got != want && !strings.ContainsFunc(pattern+name, differs) {
+		want, err := path.Match(pattern, name)
+		if err == nil && got != want && !strings.ContainsFunc(pattern+name, differs) {
 			t.Errorf("%q matches %q: %v", pattern, name, got)
 		}
 	})
 }
 
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{"EXCLUDE", "f(int, char*) [clone] #1", "a\nb\\", "SCOREP_REGION_NAMES_BEGIN INCLUDE a"} {
+	for _, seed := range []string{"EXCLUDE", "f(char*) [clone] #1", "a\nb\\", "SCOREP_REGION_NAMES_BEGIN INCLUDE a"} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {

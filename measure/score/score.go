@@ -81,7 +81,8 @@ func Of(e *cube.Experiment) (*Score, error) {
 
 // metricNamed ignores case, in which producers differ.
 func metricNamed(e *cube.Experiment, name string) cube.ID {
-	return cube.ID(slices.IndexFunc(e.Metrics.List, func(m *cube.Metric) bool { return strings.EqualFold(m.Name, name) }))
+	hasName := func(m *cube.Metric) bool { return strings.EqualFold(m.Name, name) }
+	return cube.ID(slices.IndexFunc(e.Metrics.List, hasName))
 }
 
 // byRegion returns a metric's flat profile. What is missing or undefined is 0.

@@ -32,7 +32,8 @@ func TestScore(t *testing.T) {
 		{"rare", "USR", 480, 20 * timedCost}, {"main", "COM", 48, 2 * timedCost},
 	} {
 		got := s.Rows[i]
-		if got.Name != want.name || got.Type != want.kind || got.Bytes != want.bytes || math.Abs(got.Cost-want.cost) > 1e-12 {
+		if got.Name != want.name || got.Type != want.kind || got.Bytes != want.bytes ||
+			math.Abs(got.Cost-want.cost) > 1e-12 {
 			t.Errorf("row %d is %s %s %+v, want %v", i, got.Name, got.Type, got.Amounts, want)
 		}
 	}
