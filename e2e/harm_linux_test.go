@@ -148,7 +148,7 @@ func TestAwkwardControlFlow(t *testing.T) {
 }
 
 func TestAThrottledFunctionKeepsItsOneSlowVisit(t *testing.T) {
-	l := newLab(t)
+	l := newLab(t, "CUBIST_CC=clang", "CUBIST_CACHE="+t.TempDir()) // the other tests build the probe with gcc
 	l.must(binary, "cc", "gcc", "-O2", ownProgram("rarely_slow.c"), "-o", "app")
 	slow, _ := strconv.ParseFloat(strings.TrimSpace(l.must(measured("./app")...).stdout), 64)
 	p := l.profile("out")

@@ -54,6 +54,8 @@ func (t *team) findRoles() *roles {
 	isThread := make([]bool, len(system.Labels))
 	for id, label := range system.Labels {
 		isThread[id] = label.Type != "gpu" && label.Type != "accelerator stream" && label.Type != "metric"
+		// The program's own threads are no part of OpenMP's teams, so they are not idle between its regions.
+		isThread[id] = isThread[id] && (!t.openMP || !strings.HasPrefix(label.Name, "Pthread "))
 	}
 	r := &roles{master: make([]cube.ID, len(system.Locations))}
 	for node := range system.Len() {

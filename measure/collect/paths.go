@@ -60,8 +60,8 @@ func (p *process) pathOf(n *node, thread int32, parent int) path {
 	}
 	call := p.callOf(n, above.call)
 	// A thread's start routine is found again by its hooks or by unwinding.
-	repeats := p.nodes[parent].kind == nodeStart && call.Region == p.catalogue.Calls[above.call].Region &&
-		(n.kind == nodeFunction || n.kind == nodeFrame)
+	repeats := found.host >= 0 && p.nodes[found.host].kind == nodeStart && above.call == p.paths[found.host].call &&
+		call.Region == p.catalogue.Calls[above.call].Region && (n.kind == nodeFunction || n.kind == nodeFrame)
 	switch {
 	case call.Region == cube.None || repeats:
 	case p.excluded(n, call.Region):

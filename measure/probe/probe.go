@@ -13,7 +13,10 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 )
 
 //go:embed src
@@ -41,7 +44,9 @@ func Library(ctx context.Context) (string, error) {
 
 // Cached returns the path of a file that is made from some sources, in a folder of the user's cache that has those too.
 // The function runs in that folder, and writes the file under the name that it is given.
-func Cached(ctx context.Context, sources fs.FS, name string, produce func(context.Context, string, string) error) (string, error) {
+func Cached(
+	ctx context.Context, sources fs.FS, name string, produce func(context.Context, string, string) error,
+) (string, error) {
 	dir, err := cacheFolder(sources)
 	if err != nil {
 		return "", err
@@ -96,12 +101,22 @@ func cacheFolder(sources fs.FS) (string, error) {
 }
 
 func build(ctx context.Context, dir, name string) error {
-	if err := Compile(ctx, dir, slices.Concat(flags, []string{"-mgeneral-regs-only", "-c"}, withoutVectors)...); err != nil {
+	var compiling errgroup.Group
+	compiling.SetLimit(min(8, runtime.GOMAXPROCS(0)))
+	sources, _ := fs.Glob(os.DirFS(dir), "*.c")
+	for _, source := range sources {
+		args := slices.Concat(flags, []string{"-c", source})
+		if slices.Contains(withoutVectors, source) {
+			// clang would restore a hook's registers before a tail call has its arguments.
+			args = append(args, "-mgeneral-regs-only", "-fno-optimize-sibling-calls")
+		}
+		compiling.Go(func() error { return Compile(ctx, dir, args...) })
+	}
+	if err := compiling.Wait(); err != nil {
 		return err
 	}
-	files, _ := fs.Glob(os.DirFS(dir), "*.[co]")
-	files = slices.DeleteFunc(files, func(file string) bool { return slices.Contains(withoutVectors, file) })
-	return Compile(ctx, dir, slices.Concat(flags, files, linkFlags, []string{"-o", name})...)
+	objects, _ := fs.Glob(os.DirFS(dir), "*.o")
+	return Compile(ctx, dir, slices.Concat(objects, linkFlags, []string{"-o", name})...)
 }
 
 // Compile runs the system's C compiler in a folder. It prefers gcc and clang to cc, which on a cluster is often a

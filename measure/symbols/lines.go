@@ -3,8 +3,10 @@ package symbols
 import (
 	"cmp"
 	"debug/dwarf"
+	"os"
 	"slices"
 	"sort"
+	"strings"
 	"sync"
 )
 
@@ -46,13 +48,30 @@ func newLineIndex(data *dwarf.Data) *lineIndex {
 
 func readRows(data *dwarf.Data, unit *dwarf.Entry) (rows []lineRow) {
 	reader, _ := data.LineReader(unit)
+	folder, _ := unit.Val(dwarf.AttrCompDir).(string)
+	paths := map[*dwarf.LineFile]string{}
 	for entry := new(dwarf.LineEntry); reader != nil && reader.Next(entry) == nil; {
 		if !entry.EndSequence && entry.File != nil && entry.Line > 0 {
-			rows = append(rows, lineRow{entry.Address, Position{entry.File.Name, entry.Line}})
+			if paths[entry.File] == "" {
+				paths[entry.File] = mendPath(entry.File.Name, folder)
+			}
+			rows = append(rows, lineRow{entry.Address, Position{paths[entry.File], entry.Line}})
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b lineRow) int { return cmp.Compare(a.address, b.address) })
 	return rows
+}
+
+// mendPath undoes a fault of debug/dwarf, which puts the compiler's folder before an absolute path in clang's tables.
+func mendPath(path, folder string) string {
+	exists := func(path string) bool {
+		_, err := os.Stat(path)
+		return err == nil
+	}
+	if rest, ok := strings.CutPrefix(path, folder); ok && !exists(path) && exists(rest) {
+		return rest
+	}
+	return path
 }
 
 func (m *Module) rowsAround(address uint64) []lineRow {

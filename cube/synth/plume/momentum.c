@@ -12,7 +12,7 @@ void choose_time_step(Flow *flow)
         fastest = fmax(fastest, fabs(AT(u[0], i, j, k)) + fabs(AT(u[1], i, j, k)) + fabs(AT(u[2], i, j, k)));
     }
     MPI_Allreduce(MPI_IN_PLACE, &fastest, 1, MPI_DOUBLE, MPI_MAX, flow->grid);
-    flow->dt = 0.5 / fastest;
+    flow->dt = 0.5 / fmax(fastest, 1);
 }
 
 static void advect(Flow *flow, Field q)

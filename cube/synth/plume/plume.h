@@ -1,5 +1,5 @@
 /* plume: smoke rising through air, with MPI between blocks of the grid and OpenMP inside each.
- * This is the program that cubist's demo pretends to have measured. The demo's numbers are simulated. */
+ * `cubist demo` builds and measures it. The larger run that `cubist serve` shows by default is simulated. */
 #ifndef PLUME_H
 #define PLUME_H
 

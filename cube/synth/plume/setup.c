@@ -52,4 +52,9 @@ void set_up(Flow *flow)
         flow->defect[level] = new_field(N >> level);
     }
     flow->particles = calloc(MAX_PARTICLES, sizeof(Particle));
+
+    /* The smoke starts in the first block. */
+    flow->particle_count = flow->rank == 0 ? MAX_PARTICLES / 4 : MAX_PARTICLES / 40;
+    for (int n = 0; n < flow->particle_count; n++)
+        flow->particles[n] = (Particle){.x = {n % N + 0.5, n / N % N + 0.5, n / (N * N) % N + 0.5}};
 }

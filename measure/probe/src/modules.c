@@ -99,6 +99,7 @@ EXPORT int dlclose(void *handle) {
   static int (*real)(void *);
   if (!real) real = dlsym(RTLD_NEXT, "dlclose");
   int result = real(handle);
+  forget_unloaded_callers();
   for (uint32_t i = 0; segment && i < module_count(); i++) {
     struct module *m = &segment->modules[i];
     if (m->end && !m->unloaded && !dl_iterate_phdr(find_bias, &m->bias)) forget(i);

@@ -86,6 +86,11 @@ void stop_counters(struct thread *t);
 void start_sampling(struct thread *t);
 void stop_sampling(struct thread *t);
 
+/* omp_runtime.c */
+
+/* Forgets which OpenMP runtime each library calls, since another may take its address. */
+void forget_unloaded_callers(void);
+
 /* recording.c */
 
 /* Applies the run's limits on recording to a thread that has just started. */
