@@ -43,8 +43,12 @@ func TestSamplesShowWhereAnUnmodifiedProgramComputes(t *testing.T) {
 		l.must(append(before, measured("--sample", "./app")...)...)
 		p := l.profile("out")
 		p.wantSampled(map[string]float64{"app/main/two_lines": 0.4, "app/main/in_libc": 0.1, "app/main/in_team": 0.2})
-		if own := p.exclusive["time"]["app"]; own < 0.2 {
+		// A last sample may stand for a period that began in the parallel region.
+		if own := p.exclusive["time"]["app"]; own < 0.2-samplePeriod {
 			l.Errorf("the root kept %v s, which is less than the program slept", own)
+		}
+		if p.exclusive["hits"]["app/on_thread/on_thread"] == 0 {
+			l.Errorf("the thread's routine has no sampled line right below it: %v", p.exclusive["hits"])
 		}
 		for region, want := range map[string]int{"in_team": 2, "on_thread": 1} {
 			hits := p.byLocation("hits", region)
