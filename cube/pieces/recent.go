@@ -60,11 +60,17 @@ func (p *Piece) without(earlier *Piece) *Piece {
 	if earlier == nil {
 		return p
 	}
+	// Times that stand still drift by less than this, as the collector learns the speed of the clock.
+	const drift = 1e-4
 	added := p.Clone()
 	for key, values := range added.values {
 		before := earlier.values[key]
 		for call := range min(len(values), len(before)) {
 			values[call] = max(0, values[call]-before[call]) // an estimate can go down
+			visits := Cell{key.process, key.thread, Visits, int32(call)}
+			if values[call] < drift && p.Value(visits) == earlier.Value(visits) {
+				values[call] = 0
+			}
 		}
 	}
 	return added

@@ -27,7 +27,7 @@ func ParseServer(link string) (origin, token string, err error) {
 		link = "http://" + link
 	}
 	u, err := url.Parse(link)
-	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+	if err != nil || u.Hostname() == "" || u.Host == "unix:" || u.Scheme != "http" && u.Scheme != "https" {
 		// The link is not repeated, since it may have a token.
 		return "", "", errors.New("it takes the link that “cubist serve” printed, or its start, as in http://login1:7474")
 	}

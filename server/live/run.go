@@ -20,6 +20,8 @@ import (
 const (
 	// lookEvery is how often a run is read at most, however many are watching.
 	lookEvery = 100 * time.Millisecond
+	// lookAtKilledEvery spares the file system, since a page may stay open for days.
+	lookAtKilledEvery = 2 * time.Second
 	// leastSilence is how long a piece must stay the same to be taken for killed. Collectors write several times a
 	// second, even if nothing happens.
 	leastSilence = 10 * time.Second
@@ -70,7 +72,11 @@ func (r *Run) Now() (*explore.Profile, error) {
 	if start := time.Now(); !start.Before(r.next) {
 		r.look(start)
 		// A huge run is read less often, so that a core is left for the clicks.
-		r.looked, r.next = start, start.Add(max(lookEvery/2, 2*time.Since(start)))
+		pause := max(lookEvery/2, 2*time.Since(start))
+		if r.state == pieces.Killed {
+			pause = max(pause, lookAtKilledEvery)
+		}
+		r.looked, r.next = start, start.Add(pause)
 	}
 	if r.profile == nil {
 		return nil, r.err

@@ -132,7 +132,7 @@ func liveCommands() []*Command {
 			Name: "span", Title: "Switch between totals and the last few seconds", Keys: keys("w"), when: running,
 			run: do(func(s *Session, a Action) {
 				basis := s.view.Basis
-				if basis.Recent = a.Arg == "recent" || a.Arg == "" && !basis.Recent; basis.Recent != s.view.Recent {
+				if basis.Recent = a.Arg == "recent" || a.Arg != "totals" && !basis.Recent; basis.Recent != s.view.Recent {
 					s.rebase(basis)
 				}
 			}),

@@ -13,6 +13,8 @@ const (
 	trendSeconds = 60
 	// Nodes report at their own moments, so growth from one state to the next would be mostly noise.
 	growthSeconds = 1
+	// Times that stand still drift by less than this share, as the collector learns the speed of the clock.
+	drift = 1e-6
 )
 
 // A Trend is the recent course of the selected value.
@@ -81,7 +83,11 @@ func (t *trend) course() (course []sample) {
 			from++
 		}
 		before := t.samples[from]
-		course = append(course, sample{now.seconds, (now.value - before.value) / (now.seconds - before.seconds)})
+		growth := now.value - before.value
+		if magnitude(growth) < drift*magnitude(now.value) {
+			growth = 0
+		}
+		course = append(course, sample{now.seconds, growth / (now.seconds - before.seconds)})
 	}
 	return course
 }

@@ -1,0 +1,148 @@
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { after, test } from "node:test";
+import { binary, launch, scratch, serve, Viewer } from "./harness.js";
+
+const browser = await launch();
+after(() => browser.close());
+
+const program = join(scratch, "stages");
+execFileSync("mpicc.openmpi", ["-g", "-o", program, join(import.meta.dirname, "stages.c")]);
+
+const patience = 180_000;
+
+/** Measures three ranks of stages.c in a folder. */
+function measure(folder, flags = [], env = {}) {
+  const mpirun = ["mpirun.openmpi", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n", "3"];
+  const mca = { OMPI_MCA_mpi_yield_when_idle: "1", OMPI_MCA_pml: "ob1", OMPI_MCA_btl: "self,vader" };
+  const run = spawn(binary, ["run", "-o", "out", ...flags, "--", ...mpirun, program], {
+    cwd: folder,
+    env: { ...process.env, ...mca, CUBIST_CACHE: join(scratch, "cache"), ...env },
+    stdio: ["ignore", "inherit", "pipe"],
+  });
+  const exit = once(run, "exit");
+  const lines = createInterface(run.stderr)[Symbol.asyncIterator]();
+  return {
+    tell: (stage) => writeFileSync(join(folder, stage), ""),
+    status: async () => (await exit)[0],
+    async link() {
+      for await (const line of lines) if (line.includes("watch it at")) return /http:\S+/.exec(line)[0];
+      throw new Error("the run printed no link");
+    },
+    async [Symbol.asyncDispose]() {
+      run.kill();
+      await exit;
+    },
+  };
+}
+
+async function watch(url) {
+  const viewer = await Viewer.open(browser, url);
+  viewer.page.setDefaultTimeout(patience);
+  return viewer;
+}
+
+/** Waits until the number of a row is above what it is now. */
+async function grows(viewer, axis, name) {
+  const before = await viewer.value(axis, name);
+  while ((await viewer.value(axis, name)) <= before) await viewer.page.waitForTimeout(50);
+}
+
+const timeout = 3 * patience;
+
+test("a directory is followed from before the run to its finished profile", { timeout }, async () => {
+  const folder = mkdtempSync(join(scratch, "followed-"));
+  await using server = await serve(["--wait", join(folder, "out")]);
+  await using viewer = await watch(server.url);
+  const { page } = viewer;
+  await page.getByRole("heading", { name: "Waiting for out" }).waitFor();
+
+  await using run = measure(folder);
+  await page.locator("#mark[data-state=live]").waitFor();
+  await viewer.click(viewer.row("call", "MPI_Sendrecv"));
+  await viewer.click(viewer.row("system", "MPI Rank 2"));
+  await grows(viewer, "call", "MPI_Sendrecv");
+  await page.locator(".trend polyline[points*=' ']").waitFor({ state: "attached" });
+  await page.waitForURL(/system=~/);
+  const [link, id] = [page.url(), await viewer.row("call", "MPI_Sendrecv").getAttribute("id")];
+
+  await viewer.click(page.getByRole("button", { name: "Pause" }));
+  const paused = await viewer.rows("call");
+  run.tell("grow");
+  {
+    await using other = await watch(server.url);
+    await other.row("call", "MPI_Allreduce").waitFor();
+  }
+  assert.deepEqual(await viewer.rows("call"), paused);
+  await viewer.click(page.getByRole("button", { name: "Resume" }));
+  await viewer.row("call", "MPI_Allreduce").waitFor();
+  assert.notEqual(await viewer.row("call", "MPI_Sendrecv").getAttribute("id"), id);
+  assert.deepEqual(await viewer.selected("call"), ["MPI_Sendrecv"]);
+  assert.equal(page.url(), link);
+
+  run.tell("hang");
+  await page.getByText(/^For \d\d:\d\d in$/).waitFor();
+  assert.deepEqual(await page.locator(".stops button").allInnerTexts(), [
+    "rank 1 stages",
+    "ranks 0, 2 main › MPI_Barrier",
+  ]);
+  await viewer.press("call", "w");
+  await viewer.row("call", "MPI_Sendrecv").and(page.locator("[data-value='0']")).waitFor();
+
+  run.tell("finish");
+  assert.equal(await run.status(), 0);
+  await page.locator("#live").waitFor({ state: "hidden" });
+  await page.waitForURL(/[?&]call=\d/);
+  assert.ok((await viewer.value("call", "MPI_Sendrecv")) > 0);
+  for (const address of [page.url(), link]) {
+    await page.goto(address);
+    await viewer.settled();
+    assert.deepEqual(await viewer.selected("call"), ["MPI_Sendrecv"]);
+    assert.deepEqual(await viewer.selected("system"), ["MPI Rank 2"]);
+  }
+
+  await viewer.tab("system", "Traffic");
+  const { x, y, width, height } = await viewer.pane("system").locator("image").boundingBox();
+  await page.mouse.move(x + width / 2, y + height / 6);
+  await page.getByText(/^From rank 0 to rank 1/).waitFor();
+  await page.mouse.click(x + width / 2, y + height / 6);
+  await viewer.settled();
+  await viewer.tab("system", "Tree");
+  assert.deepEqual(await viewer.selected("system"), ["MPI Rank 0", "MPI Rank 1"]);
+});
+
+test("a streamed run outlives a restart of its server", { timeout }, async () => {
+  const folder = mkdtempSync(join(scratch, "streamed-"));
+  const env = { CUBIST_TOKEN: "a token for both" };
+  await using first = await serve([], env);
+  await using viewer = await watch(first.url);
+  await using run = measure(folder, ["--server", first.url]);
+  const link = await run.link();
+  assert.doesNotMatch(link, /token/);
+  await viewer.page.goto(link);
+  await viewer.page.locator("#mark[data-state=live]").waitFor();
+  await viewer.click(viewer.row("call", "MPI_Sendrecv"));
+
+  await first[Symbol.asyncDispose]();
+  await viewer.page.getByText("Reconnecting…").waitFor();
+  run.tell("grow");
+  mkdirSync(join(folder, "empty"));
+  await using second = await serve(["--listen", new URL(first.url).host, join(folder, "empty")], env);
+  await viewer.row("call", "MPI_Allreduce").waitFor();
+  assert.deepEqual(await viewer.selected("call"), ["MPI_Sendrecv"]);
+  {
+    await using list = await watch(second.url.replace(/e\/[^/]*\?/, "?"));
+    assert.deepEqual(await list.page.locator("td:first-child").allInnerTexts(), ["out live", "empty waiting"]);
+  }
+
+  run.tell("finish");
+  run.tell("hang");
+  assert.equal(await run.status(), 0);
+  await viewer.page.locator("#live").waitFor({ state: "hidden" });
+  assert.deepEqual(await viewer.selected("call"), ["MPI_Sendrecv"]);
+  viewer.errors = viewer.errors.filter((error) => !/WebSocket connection|status of 404/.test(error));
+});
