@@ -124,7 +124,8 @@ func TestOpenMPFromGCCOnLibompCountsOnce(t *testing.T) {
 	l := newLab(t)
 	for source, visits := range map[string]map[string]float64{
 		"omp_waits.c": {
-			"!$omp parallel": 16, "!$omp barrier": 4, "!$omp implicit barrier": 16, "!$omp critical": 4, "omp_set_lock": 4,
+			"!$omp parallel": 16, "!$omp barrier": 4, "!$omp implicit barrier": 16,
+			"!$omp critical": 4, "omp_set_lock": 4,
 		},
 		"tasks.c": {"!$omp parallel": 4, "!$omp create task": 12, "!$omp task": 12, "!$omp taskwait": 1},
 	} {
@@ -176,7 +177,7 @@ func TestOpenMPTeamsNestAndChange(t *testing.T) {
 			"nest/!$omp parallel/!$omp parallel/enter/!$omp critical": 40,
 			"!$omp task": 21890, "!$omp create task": 21890, "!$omp taskwait": 10945,
 		})
-		// libgomp starts 42 threads for this: three for the outer teams, and two for the inner ones at most at once.
+		// libgomp starts 41 threads for this, but needs only three for the outer teams and two for the inner ones.
 		if locations := len(p.byLocation("visits", "")); locations > 6 {
 			l.Errorf("there are %d locations", locations)
 		}
@@ -188,6 +189,16 @@ func TestOpenMPTeamsNestAndChange(t *testing.T) {
 		if whole := slices.Max(slices.Collect(maps.Values(times))); whole != times[0] {
 			l.Errorf("a worker has more time than its master: %v", times)
 		}
+	})
+}
+
+func TestOpenMPTeamsOfPOSIXThreads(t *testing.T) {
+	onBothRuntimes(t, func(l *lab, compiler string) {
+		l.buildOpenMP(ownProgram("openmp_masters.c"), compiler)
+		l.wantPrinted("8000\n", measured("--", "./app")...)
+		p := l.profile("out")
+		p.wantExactly("visits", map[string]float64{"app/lead": 2, "app/lead/!$omp parallel @openmp_masters.c:10": 200})
+		p.wantConstructs(map[string]float64{"!$omp task": 8000, "!$omp create task": 8000, "!$omp taskwait": 4000})
 	})
 }
 
@@ -213,7 +224,9 @@ func TestOpenMPProgramForksAndIsKilled(t *testing.T) {
 	if o := l.try(measured("--", "./app")...); o.stdout != "7\n" || o.Success() {
 		t.Errorf("the program printed %q and ended with %v", o.stdout, o.ProcessState)
 	}
-	l.profile("out").wantConstructs(map[string]float64{"!$omp parallel": 3, "!$omp task": 1, "!$omp critical sblock": 2})
+	l.profile("out").wantConstructs(map[string]float64{
+		"!$omp parallel": 3, "!$omp task": 1, "!$omp critical sblock": 2,
+	})
 }
 
 func TestOpenMPFromFortran(t *testing.T) {

@@ -7,6 +7,7 @@ int main(int count, char **paths) {
     for (int i = 1; i < count; i++) {
         void *library = dlopen(paths[i], RTLD_NOW | RTLD_LOCAL);
         printf("%d\n", ((int (*)(void))dlsym(library, "sum_of_numbers"))());
+        dlclose(library); /* so that the next comes to lie at the same address */
     }
     return 0;
 }

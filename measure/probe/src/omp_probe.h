@@ -59,7 +59,6 @@ struct library library_named(const char *const *prefixes);
 bool is_named(const char *path, const char *const *prefixes);
 extern const char *const openmp_runtimes[];
 const struct binding *find_binding(uint64_t caller);
-void forget_unloaded_callers(void);
 
 INLINE bool in_probe(uint64_t address) { return address >= (uint64_t)__ehdr_start && address < (uint64_t)_end; }
 
