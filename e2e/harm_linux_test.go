@@ -56,7 +56,7 @@ func TestExitStatusAndSignalsAreTheProgramsOwn(t *testing.T) {
 			outer := "trap '' PIPE USR1; " + launched + ` exec "$@"`
 			want := l.try("sh", "-c", outer, "-", "sh", "-c", script)
 			got := l.try("sh", "-c", outer, "-", binary, "run", "sh", "-c", script)
-			if got.stdout != want.stdout || got.ProcessState.String() != want.ProcessState.String() {
+			if got.stdout != want.stdout || got.String() != want.String() {
 				t.Errorf("%s %s: %q and %v, want %q and %v", launched, script, got.stdout, got.ProcessState, want.stdout, want.ProcessState)
 			}
 		}
