@@ -66,13 +66,13 @@ func (o *onlooker) await(text string) (update views.Update) {
 
 func TestADirectoryIsFollowedToItsProfile(t *testing.T) {
 	dir := t.TempDir()
+	must(t, os.Mkdir(filepath.Join(dir, pieces.Folder), 0o700))
 	s := start(t, dir)
 	if page := s.asOwner(s.page); page.header.Get("Refresh") == "" || !strings.Contains(page.body, "Waiting for") {
 		t.Fatalf("before the run: %d %s", page.status, page.body)
 	}
 	o := s.lookOn()
 	o.send(`{"action":{"do":"open"}}`)
-	must(t, os.Mkdir(filepath.Join(dir, pieces.Folder), 0o700))
 	node, file := piecestest.NewNode(t, "a", 1, 0), &pieces.File{Path: filepath.Join(dir, pieces.Folder, "a.piece")}
 	node.Spend(0, "main/setup", 1).Spend(0, "main/solve", 2).Write(file)
 	o.await(`data-value="2"`)

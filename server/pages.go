@@ -37,7 +37,8 @@ func (s *Server) withReport(handle func(http.ResponseWriter, *http.Request, *lib
 			s.wait(w, r, http.StatusNotFound, "This server has not heard from the run",
 				"The page opens when it does. If the run is over, serve its directory.")
 		} else {
-			problem(w, r, http.StatusNotFound, "There is no such experiment", "It may have been moved or deleted.", s.access.home)
+			problem(w, r, http.StatusNotFound, "There is no such experiment",
+				"It may have been moved or deleted.", s.access.home)
 		}
 	})
 }

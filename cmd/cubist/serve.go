@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"os"
 	"os/signal"
@@ -47,7 +46,7 @@ func serveCommand() *cobra.Command {
 		"listen on `ADDR`: PORT, HOST:PORT or unix:PATH (default: loopback, on 7474 or a free port)")
 	cmd.Flags().StringVar(&o.dataDir, "data", "", "keep the token in `DIR`, so that links outlive a restart")
 	cmd.Flags().StringArrayVar(&o.sourceDirs, "source", nil, "let the Source tab read files under `DIR`; may be repeated")
-	cmd.Flags().BoolVar(&o.wait, "wait", false, "take a path that does not exist for a run that is yet to start")
+	cmd.Flags().BoolVar(&o.wait, "wait", false, "take a missing or empty directory for a run that is yet to start")
 	return cmd
 }
 
@@ -78,15 +77,9 @@ func (o serveOptions) newServer(paths []string) (s *server.Server, err error) {
 		experiments *library.Library
 		finder      *sources.Finder
 	)
-	open := library.New
-	if o.wait {
-		open = library.Awaiting
-	}
 	if len(paths) == 0 {
 		experiments, finder = library.Of("plume (demo)", synth.Demo()), sources.FromFS(synth.DemoSources)
-	} else if experiments, err = open(paths...); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%w; add --wait if a run is yet to write it", err)
-	} else if err != nil {
+	} else if experiments, err = o.openLibrary(paths); err != nil {
 		return nil, err
 	} else if finder, err = sources.New(o.sourceDirs...); err != nil {
 		return nil, err
@@ -99,6 +92,19 @@ func (o serveOptions) newServer(paths []string) (s *server.Server, err error) {
 	}
 	s = server.New(experiments, finder, token)
 	return s, s.Prepare()
+}
+
+func (o serveOptions) openLibrary(paths []string) (*library.Library, error) {
+	if o.wait {
+		return library.Awaiting(paths...)
+	}
+	experiments, err := library.New(paths...)
+	if err != nil {
+		if _, stillWrong := library.Awaiting(paths...); stillWrong == nil {
+			err = fmt.Errorf("%w; add --wait if a run is yet to write there", err)
+		}
+	}
+	return experiments, err
 }
 
 // announce prints the link, and how to reach it from another computer.

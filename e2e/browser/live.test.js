@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, test } from "node:test";
@@ -40,8 +40,8 @@ function measure(folder, flags = [], env = {}) {
   };
 }
 
-async function watch(url) {
-  const viewer = await Viewer.open(browser, url);
+async function watch(url, options) {
+  const viewer = await Viewer.open(browser, url, options);
   viewer.page.setDefaultTimeout(patience);
   return viewer;
 }
@@ -84,7 +84,16 @@ test("a directory is followed from before the run to its finished profile", { ti
   assert.deepEqual(await viewer.selected("call"), ["MPI_Sendrecv"]);
   assert.equal(page.url(), link);
 
-  run.tell("hang");
+  {
+    await using low = await watch(`${server.url}&call.sort=name`, { viewport: { width: 1440, height: 390 } });
+    const [body, top] = [low.page.locator("#call-body"), low.row("call", "MPI_Comm_rank")];
+    await body.evaluate((element) => (element.scrollTop = 4 * 22));
+    await low.settled();
+    const before = await top.boundingBox();
+    run.tell("hang"); // which adds a row above
+    await low.page.waitForFunction(() => document.querySelector("#call-body").scrollTop === 5 * 22);
+    assert.deepEqual(await top.boundingBox(), before);
+  }
   await page.getByText(/^For \d\d:\d\d in$/).waitFor();
   assert.deepEqual(await page.locator(".stops button").allInnerTexts(), [
     "rank 1 stages",
@@ -130,13 +139,12 @@ test("a streamed run outlives a restart of its server", { timeout }, async () =>
   await first[Symbol.asyncDispose]();
   await viewer.page.getByText("Reconnecting…").waitFor();
   run.tell("grow");
-  mkdirSync(join(folder, "empty"));
-  await using second = await serve(["--listen", new URL(first.url).host, join(folder, "empty")], env);
+  await using second = await serve(["--listen", new URL(first.url).host, "--wait", join(folder, "next")], env);
   await viewer.row("call", "MPI_Allreduce").waitFor();
   assert.deepEqual(await viewer.selected("call"), ["MPI_Sendrecv"]);
   {
     await using list = await watch(second.url.replace(/e\/[^/]*\?/, "?"));
-    assert.deepEqual(await list.page.locator("td:first-child").allInnerTexts(), ["out live", "empty waiting"]);
+    assert.deepEqual(await list.page.locator("td:first-child").allInnerTexts(), ["out live", "next waiting"]);
   }
 
   run.tell("finish");

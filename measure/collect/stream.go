@@ -33,7 +33,7 @@ func (c *collector) send(u *pieces.Update) {
 func (c *collector) openStream() {
 	target := relay.Target{
 		Origin: c.Server, Token: os.Getenv(relay.TokenVariable),
-		Run: c.Settings.Run, Title: filepath.Base(c.Dir), Piece: filepath.Base(c.file.Path),
+		Run: c.Run, Title: filepath.Base(c.Dir), Piece: filepath.Base(c.file.Path),
 	}
 	// Of a run's collectors, the first with something to say says it.
 	tellOnce := func(mark, message string) {

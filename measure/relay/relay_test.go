@@ -34,7 +34,8 @@ func TestAServerIsNamedByItsLinkOrItsOrigin(t *testing.T) {
 func FuzzParseServer(f *testing.F) {
 	f.Add("http://login1:7474/home/?token=x")
 	f.Fuzz(func(t *testing.T, link string) {
-		if origin, _, err := ParseServer(link); err == nil && (!strings.HasPrefix(origin, "http") || strings.Contains(origin, "?")) {
+		origin, _, err := ParseServer(link)
+		if err == nil && (!strings.HasPrefix(origin, "http") || strings.Contains(origin, "?")) {
 			t.Errorf("the origin is %s", origin)
 		}
 	})

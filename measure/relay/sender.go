@@ -65,7 +65,7 @@ func (s *Sender) Send(piece *pieces.Piece, u *pieces.Update) {
 	}
 }
 
-// Close sends the piece as it ends, and waits for that no longer than its patience.
+// Close sends what the server lacks of the piece, and waits for that no longer than its patience.
 func (s *Sender) Close(piece *pieces.Piece, patience time.Duration) {
 	defer s.abandon()
 	var err error
@@ -102,7 +102,7 @@ func (s *Sender) persist(ctx context.Context, report func(error)) {
 	}
 }
 
-// stream is the life of one connection. It returns nil once the final frame is sent.
+// stream is the life of one connection. It returns nil once all is sent.
 func (s *Sender) stream(ctx context.Context) error {
 	conn, err := s.dial(ctx)
 	if err != nil {
@@ -119,14 +119,21 @@ func (s *Sender) stream(ctx context.Context) error {
 	s.line.Store(l)
 	defer s.line.Store(nil)
 	write := func(frame []byte) error {
-		return errors.Join(conn.SetWriteDeadline(time.Now().Add(writeWait)), conn.WriteMessage(websocket.BinaryMessage, frame))
+		_ = conn.SetWriteDeadline(time.Now().Add(writeWait)) // the write fails too
+		return conn.WriteMessage(websocket.BinaryMessage, frame)
 	}
 	for {
 		select {
 		case err := <-dropped:
 			return err
 		case <-s.closing:
-			return write(s.final)
+			if !l.inStep {
+				return write(s.final)
+			}
+			for len(l.frames) > 0 && err == nil { // these are far smaller
+				err = write(<-l.frames)
+			}
+			return err
 		case frame := <-l.frames:
 			if err := write(frame); err != nil {
 				return err
@@ -137,7 +144,8 @@ func (s *Sender) stream(ctx context.Context) error {
 
 func (s *Sender) dial(ctx context.Context) (*websocket.Conn, error) {
 	dialer := websocket.Dialer{HandshakeTimeout: dialWait}
-	conn, answer, err := dialer.DialContext(ctx, s.target.streamURL(), http.Header{"Authorization": {"Bearer " + s.target.Token}})
+	header := http.Header{"Authorization": {"Bearer " + s.target.Token}}
+	conn, answer, err := dialer.DialContext(ctx, s.target.streamURL(), header)
 	if answer == nil {
 		return conn, err
 	}

@@ -55,7 +55,7 @@ func (c *Catalogue) addPath(path string, await bool) error {
 	if w.found {
 		return nil
 	}
-	if entries, _ := os.ReadDir(path); await || len(entries) == 0 {
+	if await {
 		return c.follow(path)
 	}
 	_, err = load.WaitStates.Resolve(path) // it says what the folder holds instead

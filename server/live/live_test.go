@@ -129,12 +129,13 @@ func TestAStreamIsBounded(t *testing.T) {
 		{feeder, frame(first), "must start with the whole"},
 		{feeder, whole[:len(whole)-1], "one whole frame"},
 		{feeder, whole, ""},
-		{feeder, frame(&pieces.Update{Changes: []pieces.Change{{Cell: pieces.Cell{Call: 9}}}}), "does not define"},
+		{feeder, frame(&pieces.Update{Changes: []pieces.Change{{Call: 9}}}), "does not define"},
 		{feeder, frame(huge), "too large"},
 		{stream.Feeder("a"), whole, ""},
 		{feeder, frame(node.Spend(0, "main", 1).Update()), "another connection"},
 	} {
-		if err := step.feeder.Feed(step.frame); (err == nil) != (step.want == "") || err != nil && !strings.Contains(err.Error(), step.want) {
+		err := step.feeder.Feed(step.frame)
+		if (err == nil) != (step.want == "") || err != nil && !strings.Contains(err.Error(), step.want) {
 			t.Errorf("got %v, want %q", err, step.want)
 		}
 	}

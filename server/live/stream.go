@@ -127,7 +127,8 @@ func (s *Stream) hasRoom(growing *arrival, all size) bool {
 			all.defined += a.defined + a.described
 		}
 	}
-	return all.defined+all.described <= maxText && float64(all.calls)*float64(all.threads)*float64(all.metrics+1) <= maxCells
+	cells := float64(all.calls) * float64(all.threads) * float64(all.metrics+1)
+	return all.defined+all.described <= maxText && cells <= maxCells
 }
 
 func (s *Stream) poll() (map[string]*pieces.Piece, error) {

@@ -40,6 +40,8 @@ func NewLiveProfile(e *cube.Experiment, progress Progress) *Profile {
 // IsLive reports whether a later state of the experiment may follow.
 func (p *Profile) IsLive() bool { return p.progress != nil }
 
+func (p *Profile) isRunning() bool { return p.progress != nil && p.progress.State == pieces.Running }
+
 // Prepare does the work that all viewers of a new state need, so that their clicks do not wait for it.
 func (p *Profile) Prepare(recent bool) {
 	if recent && p.recent != nil {
@@ -68,15 +70,11 @@ func (s *Session) Paused() bool { return s.paused }
 // ShowsRecent reports whether the viewer looks at the last few seconds.
 func (s *Session) ShowsRecent() bool { return s.view.Recent }
 
-func (s *Session) isRunning(view.Axis) bool {
-	return s.whole.progress != nil && s.whole.progress.State == pieces.Running
-}
-
 // status returns nil for a whole profile.
 func (s *Session) status() *Status {
 	progress, reason := s.whole.progress, s.whole.stored.Attrs.Get(pieces.IncompleteKey)
 	switch {
-	case s.isRunning(0):
+	case s.whole.isRunning():
 		return s.runningStatus(progress)
 	case reason == "":
 		return nil
@@ -122,7 +120,7 @@ func clock(seconds float64) string {
 }
 
 func liveCommands() []*Command {
-	running := (*Session).isRunning
+	running := func(s *Session, _ view.Axis) bool { return s.whole.isRunning() }
 	return []*Command{
 		{
 			Name: "pause", Title: "Pause or resume the live view", Keys: keys("l"), when: running,

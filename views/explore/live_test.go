@@ -60,7 +60,7 @@ func TestAViewStaysWithItsItemsWhileARunGrows(t *testing.T) {
 				v.want(callPane, "main=0 read=0 send=8 setup=5 solve=0 *send=2")
 			}
 		}
-		if v.act(callPane, "select-none", ""); v.pane(callPane).Cursor != v.cursor[callPane] || v.tree(callPane).name(v.cursor[callPane]) != "send" {
+		if v.act(callPane, "select-none", ""); v.tree(callPane).name(v.pane(callPane).Cursor) != "send" {
 			t.Errorf("%s: the cursor has moved", tab)
 		}
 	}
@@ -128,7 +128,8 @@ func TestEstimatesAreMarked(t *testing.T) {
 	cubetest.AddMetric[float64](e, "", estimatedMetric, 0, 0, 2, 0)
 	cubetest.AddMetric[int64](e, "", "visits", 1, 1, 1, 1)
 	for query, want := range map[string]string{
-		"call.level=9": "solve tiny", "call.level=1&call.open=": "", "call.tab=flat": "tiny", "call.level=9&metric=visits": "",
+		"call.level=9": "solve tiny", "call.level=1&call.open=": "", "call.tab=flat": "tiny",
+		"call.level=9&metric=visits": "",
 	} {
 		var marked []string
 		for _, row := range visit(t, e, query).pane(callPane).Rows {
@@ -156,11 +157,13 @@ func TestTrafficCostsWhatItsPixelsDo(t *testing.T) {
 		marks := v.pane(systemPane).Picture.Marks
 		x, y := marks[0].X+1, marks[0].Y+marks[0].H-1
 		corner := &picture.Box{X0: x, Y0: y, X1: x, Y1: y}
-		if tip := *v.Do(Action{Do: "hover", Pane: view.System, Box: corner}).Tip; !strings.HasPrefix(tip, want) || len(marks) > 100 {
+		tip := *v.Do(Action{Do: "hover", Pane: view.System, Box: corner}).Tip
+		if !strings.HasPrefix(tip, want) || len(marks) > 100 {
 			t.Errorf("%d marks, and the tip %q", len(marks), tip)
 		}
 		v.Do(Action{Do: "pick", Pane: view.System, Box: corner})
-		if picked := slices.Collect(v.picked().All()); picked[0] != 0 || picked[len(picked)-1] != ranks-1 || v.picked().Has(ranks/2) {
+		picked := slices.Collect(v.picked().All())
+		if picked[0] != 0 || picked[len(picked)-1] != ranks-1 || v.picked().Has(ranks/2) {
 			t.Errorf("picked %v", v.picked())
 		}
 	}

@@ -40,7 +40,7 @@ func newOverview(p *Profile, s *subject) *overview {
 	v.Panes[view.Calls] = view.Pane{Tab: TreeTab, Mode: absolute, Sort: byValue}
 	v.Panes[view.System] = v.Panes[view.Metrics]
 	defer func() {
-		if v.System.Level = p.system().openLevel(); p.IsLive() {
+		if v.System.Level = p.system().openLevel(); p.isRunning() {
 			v.Calls, v.Focus = view.Outline{Level: liveLevels}, 0
 		}
 	}()

@@ -43,7 +43,8 @@ func (s *Session) tabs(axis view.Axis) []Choice {
 }
 
 func (s *Session) showsPicture(axis view.Axis) bool {
-	return slices.Contains([]string{FlameTab, HeatMapTab, DistributionTab, TopologyTab, TrafficTab}, s.view.Panes[axis].Tab)
+	pictures := []string{FlameTab, HeatMapTab, DistributionTab, TopologyTab, TrafficTab}
+	return slices.Contains(pictures, s.view.Panes[axis].Tab)
 }
 
 func (s *Session) showsRows(axis view.Axis) bool {

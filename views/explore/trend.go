@@ -54,7 +54,7 @@ func (s *Session) selectionKey() string {
 
 // noteTrend takes the value of all that the panes select, unless it has been taken for this state.
 func (s *Session) noteTrend() {
-	if !s.isRunning(0) {
+	if !s.whole.isRunning() {
 		return
 	}
 	t, now := &s.trend, s.whole.progress.Elapsed

@@ -47,7 +47,7 @@ func NewMatrix(flows []cube.Flow, ranks int, canvas Canvas) *Matrix {
 }
 
 // Draw colours the cells by their bytes, or by their messages. Its items are those of the ranks that are picked.
-func (m *Matrix) Draw(canvas Canvas, byMessages bool, selected arrow.Set, itemsOf func(ranks arrow.Set) arrow.Set) *Picture {
+func (m *Matrix) Draw(canvas Canvas, byMessages bool, selected arrow.Set, itemsOf func(arrow.Set) arrow.Set) *Picture {
 	p := &Picture{Canvas: canvas}
 	size := min(2*maxCellSize, matrixRoom(canvas)/float64(m.side))
 	if size >= ruledCell {

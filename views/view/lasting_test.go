@@ -20,7 +20,8 @@ func FuzzMarks(f *testing.F) {
 		query, _ := url.ParseQuery(text)
 		read.ApplyMarks(query, of)
 		query, _ = url.ParseQuery(read.LastingQuery(&View{}, &cube.Metrics{}, of))
-		if again.ApplyMarks(query, of); !slices.Equal(again.Calls.Selected, read.Calls.Selected) || again.Focus != read.Focus {
+		again.ApplyMarks(query, of)
+		if !slices.Equal(again.Calls.Selected, read.Calls.Selected) || again.Focus != read.Focus {
 			t.Errorf("%v became %v", read, again)
 		}
 	})
