@@ -61,7 +61,7 @@ export function watchControls() {
     control.closest("dialog")?.close();
     around(event, ".menu")?.hidePopover();
     // After a click, keys go on working in the pane. Someone who tabbed to the control stays there.
-    if (control.closest("#palette") || (event.detail > 0 && control.closest(".pane"))) bodyOf(pane).focus();
+    if (control.closest("#palette") || event.detail > 0) bodyOf(pane).focus({ preventScroll: true });
     run({ do: control.dataset.do ?? "", pane, arg: control.dataset.arg });
   });
   document.addEventListener("input", (event) => {

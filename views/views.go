@@ -51,8 +51,12 @@ func barStyle(r explore.Reading) templ.SafeCSS {
 }
 
 func partStyle(position int, part explore.Finding) templ.SafeCSS {
-	const colours = 6
-	return templ.SafeCSS(fmt.Sprintf("--part:var(--part-%d);--share:%.4f", position%colours, part.Share))
+	// The usual parts have the hues that their regions have in the flame graph.
+	colour, usual := map[string]int{"mpi": 0, "comp": 1, "omp_time": 2, "omp_idle_threads": 5}[part.Arg]
+	if !usual {
+		colour = 3 + position%2
+	}
+	return templ.SafeCSS(fmt.Sprintf("--part:var(--part-%d);--share:%.4f", colour, part.Share))
 }
 
 func partID(p *explore.Pane, part string) string { return p.Axis.String() + "-" + part }

@@ -14,7 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cubist/cube/pieces"
 	"cubist/cube/synth"
 )
 
@@ -51,15 +50,12 @@ func demo(ctx context.Context, o serveOptions, steps int) error {
 		return err
 	}
 	result := filepath.Join(dir, "plume-demo")
-	if err := os.MkdirAll(filepath.Join(result, pieces.Folder), 0o700); err != nil {
-		return err
-	}
 	run := selfIn(ctx, dir, "run", "-o", result, "mpirun", "-n", "2", "./app")
 	run.Env = append(os.Environ(), "OMP_NUM_THREADS=1", "OMPI_MCA_rmaps_base_oversubscribe=1")
 	if err := run.Start(); err != nil {
 		return err
 	}
-	o.sourceDirs = []string{dir}
+	o.sourceDirs, o.wait = []string{dir}, true
 	err = o.serve(ctx, []string{result})
 	stop()
 	_ = run.Wait() // it has said how it ended

@@ -74,8 +74,23 @@ func ParseFrame(data []byte) (u *Update, length int, err error) {
 	return u, length, nil
 }
 
+// modest refuses the memory that a false length asks for. Arrow's reader turns the panic into an error.
+type modest struct {
+	memory.Allocator
+	most int
+}
+
+func (m modest) Allocate(size int) []byte { return m.Reallocate(size, nil) }
+
+func (m modest) Reallocate(size int, old []byte) []byte {
+	if size > m.most {
+		panic("a length exceeds the frame")
+	}
+	return m.Allocator.Reallocate(size, old)
+}
+
 func parseUpdate(stream []byte) (*Update, error) {
-	reader, err := ipc.NewReader(bytes.NewReader(stream))
+	reader, err := ipc.NewReader(bytes.NewReader(stream), ipc.WithAllocator(modest{memory.DefaultAllocator, len(stream)}))
 	if err != nil {
 		return nil, err
 	}

@@ -55,6 +55,9 @@ func (s *Session) callTree() *tree {
 		if items != nil {
 			selection.Calls = nil
 		}
+		if program := items.Within(0, calls.Tasks); program != nil {
+			items = program // task trees repeat time that the program's tree has
+		}
 		for call := range items.All() {
 			selection.Calls = appendTerms(selection.Calls, call, expanded(call))
 		}

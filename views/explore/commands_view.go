@@ -22,6 +22,10 @@ func narrowingCommands() []*Command {
 		})},
 		{Name: "prune", Title: "Prune", Keys: keys("p"), only: calls, run: scoping(func(s *Session, selected arrow.Set) {
 			s.view.Pruned = s.view.Pruned.Union(selected)
+			// The caller takes the value over, and keeps the viewer's place.
+			if selected != nil && s.e.Calls.Parent[selected[0].From] != cube.None {
+				s.view.Calls.Selected = arrow.SetOf(s.e.Calls.Parent[selected[0].From])
+			}
 		})},
 		{
 			Name: "unroot", Title: "Restore the real roots", Keys: keys("R"), only: calls,

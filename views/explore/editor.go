@@ -57,7 +57,7 @@ func (s *Session) definitionOf(name string) int {
 // openEditor starts on one of the view's definitions, or on a new one for -1.
 func (s *Session) openEditor(at int, reply *Reply) {
 	reply.Editor = &Editor{Presets: cubepl.Presets(s.e.Experiment), Completions: cubepl.Completions(s.e.Experiment)}
-	if at >= 0 {
+	if reply.Editor.Draft = s.draft; at >= 0 {
 		reply.Editor.Draft, reply.Editor.Replaces = s.view.Defined[at], s.view.Defined[at].Name
 	}
 	reply.Preview = s.preview(reply.Editor.Draft, reply.Editor.Replaces)
@@ -68,12 +68,14 @@ func (s *Session) edit(a Action, reply *Reply) bool {
 	if a.Do != "preview" && a.Do != "define" {
 		return false
 	}
-	reply.Preview = s.preview(a.Draft, a.Arg)
+	if reply.Preview = s.preview(a.Draft, a.Arg); a.Arg == "" {
+		s.draft = a.Draft
+	}
 	if a.Do == "define" && reply.Preview.Values != nil {
 		basis, name := s.withDraft(a.Draft, a.Arg)
 		s.rebase(basis)
 		s.show(view.Metrics, s.e.Metrics.Find(name))
-		reply.Defined = true
+		reply.Defined, s.draft = true, cubepl.Definition{}
 	}
 	return true
 }

@@ -40,7 +40,7 @@ func (s *Session) footer(axis view.Axis) (f Footer) {
 	case axis == view.System:
 		s.describeLocations(&f)
 	case selected.Len() > 1:
-		f.Title, f.Text = text.Count(selected.Len(), "row", "rows")+" selected", "Their values are combined."
+		f.Title, f.Text = text.Count(selected.Len(), "row", "rows")+" selected", "Their values are combined, and nothing counts twice."
 		if axis == view.Metrics && t.root(selected[0].From) != t.root(selected[len(selected)-1].To-1) {
 			f.Text = "They come from different roots, so their sum may count the same thing twice."
 		}
@@ -89,9 +89,7 @@ func (s *Session) describeLocations(f *Footer) {
 	t, system := s.tree(view.System), &s.e.System
 	switch selected, locations := t.selected(), s.selectedLocations(); {
 	case selected.Len() == 1 && s.picked() == nil:
-		if f.Title = t.detail(selected[0].From); t.expanded(selected[0].From) {
-			f.Aside = "has no value of its own"
-		}
+		f.Title = t.detail(selected[0].From)
 	case locations.Len() == 1:
 		f.Title = system.LocationName(locations[0].From)
 	case selected != nil || locations != nil:

@@ -85,8 +85,17 @@ func newOverview(p *Profile, s *subject) *overview {
 		return o // shares of a difference would mislead
 	}
 	o.addParts(s, main, total)
+	where, inRegion := "in ", 0.0
+	for call, value := range byCall.Numbers()[:s.Calls.Tasks] {
+		if s.Calls.Region[call] == v.Focus {
+			inRegion += value
+		}
+	}
+	if inRegion > 1.01*own.Max {
+		where = "in one call path of "
+	}
 	o.Findings = append(o.Findings, Finding{
-		Figure: text.Percent(100 * own.Max / total).String(), Text: "in " + p.regionName(v.Focus),
+		Figure: text.Percent(100 * own.Max / total).String(), Text: where + p.regionName(v.Focus),
 		Command: "show-hot-spot", Arg: metrics.List[main].Name,
 	})
 	selection.Calls = []arrow.Term{s.Calls.Term(hottest, false)}

@@ -93,7 +93,7 @@ func TestCallersAndCallees(t *testing.T) {
 func TestRootPruneAndThresholdKeepTotals(t *testing.T) {
 	v := visit(t, small(), "view=stored")
 	v.act(callPane, "prune", "")
-	v.want(callPane, "main=2 solve=40 send=10 report=8")
+	v.want(callPane, "main=2 *solve=40 send=10 report=8")
 	v.act(callPane, "unprune", "")
 	v.act(callPane, "select", "main")
 	v.set(callPane, "threshold", "15")
@@ -165,4 +165,41 @@ func TestADamagedLinkOpensWhatItCan(t *testing.T) {
 		t.Errorf("notices: %q", notices)
 	}
 	v.want(systemPane, "cluster= node 0= rank 0=4 rank 1=4")
+}
+
+func TestNestedRegionsCountOnce(t *testing.T) {
+	v := visit(t, small(), "view=stored")
+	v.set(callPane, "tab", FlatTab)
+	v.act(callPane, "select-all", "")
+	v.want(systemPane, "cluster= node 0= rank 0=25 rank 1=35")
+}
+
+func TestAnExpandedNodeStandsForItsLocations(t *testing.T) {
+	v := visit(t, small(), "view=stored&order=metric,system,call")
+	v.act(systemPane, "select", "node 0")
+	v.want(callPane, "main=2 solve=6 *solve=30 send=4 send=10 report=8")
+}
+
+func TestAFramePassesOnItsWidth(t *testing.T) {
+	v := visit(t, small(), "view=stored")
+	v.set(callPane, "tab", FlameTab)
+	v.want(systemPane, "cluster= node 0= rank 0=13 rank 1=21")
+}
+
+func TestNothingOutsideTheRootStaysSelected(t *testing.T) {
+	v := visit(t, small(), "view=stored&root=5")
+	v.want(systemPane, "cluster= node 0= rank 0=4 rank 1=4")
+	v.set(callPane, "show-hot-spot", "work")
+	v.want(systemPane, "cluster= node 0= rank 0=10 rank 1=20")
+	if finding := v.Render().Findings[0]; finding.Text != "in one call path of solve" {
+		t.Errorf("%+v", finding)
+	}
+}
+
+func TestTheEditorKeepsADraft(t *testing.T) {
+	v := visit(t, small(), "view=stored")
+	v.Do(Action{Do: "preview", Draft: cubepl.Definition{Expression: "1 +"}})
+	if draft := v.act(metricPane, "new-metric", "").Editor.Draft; draft.Expression != "1 +" {
+		t.Errorf("%+v", draft)
+	}
 }

@@ -135,8 +135,26 @@ func (s *Session) regionTree(items *regionItems, state *view.Outline) *tree {
 		if ids != nil {
 			selection.Calls = items.Terms(arrow.SetOf(parts...))
 		}
+		if len(parts) > 1 {
+			selection.Calls = onceEach(&s.e.Calls, selection.Calls)
+		}
 	}
 	return t
+}
+
+// onceEach keeps a call that lies within several selected regions from counting several times.
+func onceEach(calls *cube.Calls, terms []arrow.Term) []arrow.Term {
+	weights := calls.Weights(terms, false)
+	if slices.Max(weights) <= 1 {
+		return terms
+	}
+	terms = nil
+	for call, weight := range weights {
+		if weight > 0 {
+			terms = append(terms, calls.Term(cube.ID(call), false))
+		}
+	}
+	return terms
 }
 
 // regionAt returns the region that an item of the call pane belongs to.

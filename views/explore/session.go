@@ -7,6 +7,7 @@ import (
 
 	"cubist/arrow"
 	"cubist/cube"
+	"cubist/cube/cubepl"
 	"cubist/views/view"
 )
 
@@ -51,6 +52,8 @@ type Session struct {
 	paused     bool
 	trend      trend
 	formerRows [3]*view.Marks // of the state before the last advance
+
+	draft cubepl.Definition // of a new metric, which the editor comes back to
 
 	trees  [3]*tree // of the view as it stands
 	memos  map[string]*memo
@@ -140,7 +143,9 @@ func (s *Session) confine() {
 	v, usual, calls := &s.view, &s.e.overview().defaults, &s.e.Calls
 	locations := cube.ID(len(s.e.System.Locations))
 	s.confineScope()
-	v.Calls.Selected = v.Calls.Selected.Within(0, calls.Len())
+	if v.Calls.Selected = v.Calls.Selected.Within(0, calls.Len()); v.Roots != nil || v.Pruned != nil {
+		v.Calls.Selected = v.Calls.Selected.Without(s.outOfScope())
+	}
 	v.Picked, v.MapZoom = v.Picked.Within(0, locations), v.MapZoom.Within(0, locations)
 	v.Threshold = max(0, min(100, v.Threshold))
 	v.Topology = within(v.Topology, len(s.e.Topologies), 0)

@@ -135,12 +135,11 @@ func (s *Session) systemTree() *tree {
 			return matches(items.name(id))
 		}
 	}
-	t.narrow = func(selection *cube.Selection, ids arrow.Set, expanded func(cube.ID) bool) {
+	t.narrow = func(selection *cube.Selection, ids arrow.Set, _ func(cube.ID) bool) {
+		// A node or process has no value of its own, so it stands for its locations even when it is expanded.
 		var locations []cube.ID
-		for id := range ids.All() {
-			if !expanded(id) {
-				locations = append(locations, items.locations(id)...)
-			}
+		for id := range outermost(&items.Tree, ids).All() {
+			locations = append(locations, items.locations(id)...)
 		}
 		if picked := s.picked(); ids != nil || picked != nil {
 			selection.Locations = arrow.SetOf(locations...).Union(picked)

@@ -73,6 +73,9 @@ func (s *Session) switchTab(axis view.Axis, tab string) {
 		s.cursor[axis] = cube.None
 		s.showRegion(region)
 	}
+	if tab == FlameTab {
+		s.setOpen(axis, s.tree(axis).selected(), false) // a frame stands for its inclusive value
+	}
 }
 
 // showRegion selects a region in the call pane's current tab. In the tree that is its call with the largest value.
@@ -123,6 +126,11 @@ func (s *Session) showHotSpot(metric string) {
 	if id == cube.None {
 		return
 	}
+	if s.view.Roots != nil || s.view.Pruned != nil { // findings are about the whole run
+		s.view.Roots, s.view.Pruned = nil, nil
+		s.rescope()
+		s.changed()
+	}
 	s.setOpen(view.Metrics, arrow.SetOf(id), false)
 	s.show(view.Metrics, id)
 	s.setSelection(view.System, nil)
@@ -134,8 +142,8 @@ func (s *Session) showHotSpot(metric string) {
 	}
 }
 
-// rescope follows a change of the roots or the pruned calls. It keeps the selected calls that are still in view.
-func (s *Session) rescope() {
+// outOfScope returns the calls that the roots and the pruning leave out.
+func (s *Session) outOfScope() arrow.Set {
 	v, calls := &s.view, &s.e.Calls
 	subtrees := func(tops arrow.Set) (all arrow.Set) {
 		for top := range outermost(&calls.Tree, tops).All() {
@@ -143,9 +151,15 @@ func (s *Session) rescope() {
 		}
 		return all
 	}
+	roots := arrow.SetOf(calls.Roots(v.Scope())...)
+	return arrow.Span(0, calls.Len()).Without(subtrees(roots)).Union(subtrees(v.Pruned.Without(roots)))
+}
+
+// rescope follows a change of the roots or the pruned calls. It keeps the selected calls that are still in view.
+func (s *Session) rescope() {
+	v, calls := &s.view, &s.e.Calls
 	v.Pruned = v.Pruned.Without(arrow.SetOf(calls.Roots(v.Scope())...))
-	outside := arrow.Span(0, calls.Len()).Without(subtrees(arrow.SetOf(calls.Roots(v.Scope())...))).Union(subtrees(v.Pruned))
-	v.Calls.Selected, v.FlameZoom = v.Calls.Selected.Without(outside), cube.None
+	v.Calls.Selected, v.FlameZoom = v.Calls.Selected.Without(s.outOfScope()), cube.None
 	v.Calls.SetOpen(&calls.Tree, ancestors(&calls.Tree, v.Calls.Selected), true)
 	// The items of these tabs are numbered within the scope.
 	v.Flat, v.Callers = view.Outline{Level: v.Flat.Level}, view.Outline{Level: 1}

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"cubist/arrow"
+	"cubist/cube/text"
 )
 
 // A Shape says how a mark is drawn.
@@ -65,8 +66,9 @@ func (p *Picture) outline(x, y, w, h float64, stroke string) {
 	p.Marks = append(p.Marks, Mark{X: x, Y: y, W: w, H: h, Fill: "none", Stroke: stroke})
 }
 
-func (p *Picture) label(x, y float64, anchor, fill, text string) {
-	p.Marks = append(p.Marks, Mark{Shape: Label, X: x, Y: y, Anchor: anchor, Fill: fill, Text: text})
+func (p *Picture) label(x, y float64, anchor, fill, label string) {
+	// A saved picture is XML, which has no way to write a control character.
+	p.Marks = append(p.Marks, Mark{Shape: Label, X: x, Y: y, Anchor: anchor, Fill: fill, Text: text.Terminal(label)})
 }
 
 func textWidth(text string) float64 { return charWidth * float64(utf8.RuneCountInString(text)) }
