@@ -2,22 +2,22 @@
 
 import { send } from "./socket.js";
 
-// A change of address keeps the browser busy, so it waits until the view is drawn. Browsers also limit how often it
-// may happen, so of a run of fleeting changes only some are written.
-const [stepDelay, fleetingDelay] = [0, 150];
+// Browsers limit how often a page may change its address, so a run of fleeting changes writes only some.
+const pause = 150;
 
 let shown = location.search.slice(1);
-/** @type {{how: "pushState" | "replaceState"} | undefined} the change that is yet to be written */
-let pending;
+let timer = 0;
 
 /** @returns {string} the query of the view that the page shows */
 export function shownQuery() {
   return shown;
 }
 
-function write() {
-  if (pending) history[pending.how](null, "", location.pathname + (shown && `?${shown}`));
-  pending = undefined;
+/** @param {"pushState" | "replaceState"} how */
+function write(how) {
+  clearTimeout(timer);
+  timer = 0;
+  history[how](null, "", location.pathname + (shown && `?${shown}`));
 }
 
 /**
@@ -26,14 +26,14 @@ function write() {
  */
 export function record(query, fleeting) {
   if (query === shown) return;
-  if (!fleeting) write();
+  if (timer && !fleeting) write("replaceState");
   shown = query;
-  if (pending) return;
-  const change = (pending = { how: fleeting ? "replaceState" : "pushState" });
-  requestAnimationFrame(() => setTimeout(() => pending === change && write(), fleeting ? fleetingDelay : stepDelay));
+  if (!fleeting) write("pushState");
+  else timer ||= setTimeout(write, pause, "replaceState");
 }
 
 addEventListener("popstate", () => {
-  [shown, pending] = [location.search.slice(1), undefined];
+  clearTimeout(timer);
+  [shown, timer] = [location.search.slice(1), 0];
   send({ do: "open", arg: shown }, true);
 });

@@ -59,7 +59,8 @@ test("back, reload and a pasted link restore the view", async () => {
   const later = await shown(viewer);
   assert.notDeepEqual(later, earlier);
 
-  await using colleague = await Viewer.open(browser, `${demo.url}&${new URL(viewer.page.url()).search.slice(1)}`);
+  const query = await viewer.page.evaluate(() => location.search.slice(1));
+  await using colleague = await Viewer.open(browser, `${demo.url}&${query}`);
   assert.deepEqual(await shown(colleague), later);
   await viewer.page.reload();
   assert.deepEqual(await shown(viewer), later);

@@ -32,7 +32,7 @@ PRESERVING __attribute__((noinline)) static void enter_slowly(uint64_t address, 
     t = self;
   }
   n->boundary = slot;
-  start_timing(t, n, now());
+  start_timing(t, n, now_for(n));
   push(t, n, slot);
 }
 

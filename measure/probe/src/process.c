@@ -49,8 +49,8 @@ static int64_t timing_cost(void) {
   int64_t least = INT64_MAX;
   enum { READS = 16 }; /* some counters step coarsely */
   for (int round = 0; round < 8; round++) {
-    int64_t first = now(), last = first;
-    for (int i = 0; i < READS; i++) last = now();
+    int64_t first = now_in_order(), last = first;
+    for (int i = 0; i < READS; i++) last = now_in_order();
     if (last - first < least) least = last - first;
   }
   return least / READS;

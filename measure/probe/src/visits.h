@@ -11,6 +11,15 @@ enum {
 
 INLINE int64_t now(void) { return (int64_t)__builtin_ia32_rdtsc(); }
 
+/* The processor reads the clock while earlier instructions are still under way, which would move much of a tiny
+ * function's time to its caller. Waiting for them costs more, and the few visits that stand for many can afford that. */
+INLINE int64_t now_in_order(void) {
+  __asm__ volatile("lfence" : : : "memory");
+  return now();
+}
+
+INLINE int64_t now_for(const struct node *n) { return unlikely(n->mode == MODE_THROTTLED) ? now_in_order() : now(); }
+
 INLINE struct thread *this_thread(void) { return likely(self) ? self : start_thread(); }
 
 INLINE struct node **bucket_of(struct thread *t, struct node *parent, uint64_t address, place region) {
@@ -99,7 +108,7 @@ INLINE void close_from(struct thread *t, uint64_t slot) {
   for (struct node *n = t->current; n->slot <= slot; n = n->up) {
     t->current = n->up;
     if (n->entered < 0) end_untimed(t, n);
-    else stop_timing(t, n, now());
+    else stop_timing(t, n, now_for(n));
   }
 }
 
