@@ -78,6 +78,11 @@ export class Viewer {
     });
   }
 
+  async reload() {
+    await this.page.reload();
+    await this.settled();
+  }
+
   pane(axis) {
     return this.page.locator(`.pane[data-pane=${axis}]`);
   }

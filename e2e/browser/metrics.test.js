@@ -36,7 +36,7 @@ test("the editor completes, locates a fault, previews and defines", async () => 
   await viewer.click(viewer.page.getByRole("button", { name: "Show this metric" }));
   assert.deepEqual(await viewer.selected("metric"), ["Pace"]);
 
-  await viewer.page.reload();
+  await viewer.reload();
   assert.ok(Math.abs((await viewer.value("metric", "Pace")) / ratio - 1) < 1e-12);
   await viewer.click(viewer.page.getByRole("button", { name: "Download" }));
   const download = viewer.page.waitForEvent("download");

@@ -33,8 +33,7 @@ for (const colorScheme of ["light", "dark"]) {
 test("the chosen theme is kept, and reaches the pictures", async () => {
   await using viewer = await Viewer.open(browser, `${demo.url}&system.tab=map`);
   await viewer.press(null, "d");
-  await viewer.page.reload();
-  await viewer.settled();
+  await viewer.reload();
   const colours = await viewer.page.evaluate(() => [
     getComputedStyle(document.body).backgroundColor,
     getComputedStyle(document.querySelector(".picture rect")).fill,

@@ -62,7 +62,7 @@ test("back, reload and a pasted link restore the view", async () => {
   const query = await viewer.page.evaluate(() => location.search.slice(1));
   await using colleague = await Viewer.open(browser, `${demo.url}&${query}`);
   assert.deepEqual(await shown(colleague), later);
-  await viewer.page.reload();
+  await viewer.reload();
   assert.deepEqual(await shown(viewer), later);
   await viewer.page.goBack();
   await viewer.settled();
@@ -132,7 +132,7 @@ test("panes reorder and resize", async () => {
   await viewer.page.mouse.down();
   await viewer.page.mouse.move(250, 400);
   await viewer.page.mouse.up();
-  await viewer.page.reload();
+  await viewer.reload();
   assert.ok(Math.abs((await viewer.pane("metric").boundingBox()).width - 250) < 2);
 });
 

@@ -51,8 +51,7 @@ for (const [title, calls, chain] of [
     assert.ok(Math.abs(middle - calls / 2) <= 1, `row ${middle} is in the middle`);
     await viewer.page.mouse.click(x + 300, y + height / 2);
     await viewer.press(null, "PageDown");
-    await viewer.page.reload();
-    await viewer.settled();
+    await viewer.reload();
     const cursor = await body.locator("[data-cursor]").boundingBox();
     assert.ok(cursor.y >= y && cursor.y < y + height, "a reload shows the selected row");
 
