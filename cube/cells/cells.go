@@ -56,11 +56,6 @@ func Store(e *cube.Experiment, kind *cube.Kind, inclusive bool, calls []cube.ID,
 	return store(&e.Calls, len(e.System.Locations), kind, inclusive, calls, read, prefersWholeRows(e))
 }
 
-// StoreByRow is [Store] for a reader that does best with whole rows.
-func StoreByRow(e *cube.Experiment, kind *cube.Kind, calls []cube.ID, read Reader) *cube.Stored {
-	return store(&e.Calls, len(e.System.Locations), kind, false, calls, read, true)
-}
-
 func store(
 	tree *cube.Calls, locations int, kind *cube.Kind, inclusive bool, calls []cube.ID, read Reader, byRow bool,
 ) *cube.Stored {

@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -58,6 +59,27 @@ func Create(path string, replace bool) (*File, error) {
 		return nil, f.named(err)
 	}
 	return f, nil
+}
+
+// Replace makes a file from what produce writes, in place of any that is there. After an error nothing has changed.
+func Replace(path string, produce func(io.Writer) error) error {
+	file, err := Create(path, true)
+	if err != nil {
+		return err
+	}
+	defer file.Discard()
+	if err := produce(file); err != nil {
+		return err
+	}
+	return file.Commit()
+}
+
+// ReplaceWith is [Replace] for content that is at hand.
+func ReplaceWith(path string, content []byte) error {
+	return Replace(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
 }
 
 // named puts the file's path in an error, in place of the temporary name.

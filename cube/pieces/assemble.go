@@ -152,7 +152,6 @@ func (a *assembly) buildCalls() {
 	}
 	regions, known := map[regionKey]cube.ID{}, map[callKey]cube.ID{}
 	var calls []Call
-	children := [][]cube.ID{nil} // by parent plus 1
 	a.callOf = map[*Piece][]cube.ID{}
 	used := a.usedCalls()
 	for _, m := range a.members {
@@ -178,14 +177,13 @@ func (a *assembly) buildCalls() {
 			}
 			if _, ok := known[identity]; !ok {
 				known[identity] = cube.ID(len(calls))
-				children[call.Parent+1] = append(children[call.Parent+1], known[identity])
-				calls, children = append(calls, call), append(children, nil)
+				calls = append(calls, call)
 			}
 			ids[i] = known[identity]
 		}
 		a.callOf[m.Piece] = ids
 	}
-	a.numberDepthFirst(calls, children)
+	a.numberDepthFirst(calls)
 }
 
 // usedCalls leaves out what only the launchers and shells of a piece have.
@@ -215,26 +213,17 @@ func (a *assembly) usedCalls() map[*Piece][]bool {
 	return used
 }
 
-func (a *assembly) numberDepthFirst(calls []Call, children [][]cube.ID) {
-	position := make([]cube.ID, len(calls))
-	var parents, regions, pending []cube.ID
-	sites := map[cube.ID]*cube.CallSite{}
-	push := func(parent cube.ID) {
-		for _, child := range slices.Backward(children[parent+1]) {
-			pending = append(pending, child)
-		}
+func (a *assembly) numberDepthFirst(calls []Call) {
+	parents, regions := make([]cube.ID, len(calls)), make([]cube.ID, len(calls))
+	for id, call := range calls {
+		parents[id] = call.Parent
 	}
-	for push(cube.None); len(pending) > 0; {
-		id := pending[len(pending)-1]
-		call := calls[id]
-		if position[id], pending = cube.ID(len(parents)), pending[:len(pending)-1]; call.Parent != cube.None {
-			call.Parent = position[call.Parent]
-		}
-		if call.Line > 0 || call.Parameters != nil {
+	position, parents := cube.DepthFirst(parents)
+	sites := map[cube.ID]*cube.CallSite{}
+	for id, call := range calls {
+		if regions[position[id]] = call.Region; call.Line > 0 || call.Parameters != nil {
 			sites[position[id]] = &cube.CallSite{File: call.File, Line: cmp.Or(call.Line, -1), Parameters: call.Parameters}
 		}
-		parents, regions = append(parents, call.Parent), append(regions, call.Region)
-		push(id)
 	}
 	a.Calls = cube.NewCalls(parents, regions)
 	a.Calls.Sites = sites

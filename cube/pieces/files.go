@@ -55,15 +55,7 @@ func (f *File) Rewrite(p *Piece) error {
 	if err != nil {
 		return err
 	}
-	file, err := output.Create(f.Path, true)
-	if err != nil {
-		return err
-	}
-	defer file.Discard()
-	if _, err := file.Write(frame); err != nil {
-		return err
-	}
-	if err = file.Commit(); err == nil {
+	if err = output.ReplaceWith(f.Path, frame); err == nil {
 		f.whole = len(frame)
 	}
 	return err

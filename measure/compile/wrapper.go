@@ -30,19 +30,12 @@ func Wrap(dir, compiler string, o Options) (string, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
 	}
-	file, err := output.Create(path, true)
-	if err != nil {
-		return "", err
-	}
-	defer file.Discard()
 	command := shellWord(self) + " cc"
 	if o.NoFunctions {
 		command += " --no-functions"
 	}
-	if _, err := fmt.Fprintf(file, "#!/bin/sh\nexec %s %s \"$@\"\n", command, shellWord(found)); err != nil {
-		return "", err
-	}
-	if err := file.Commit(); err != nil {
+	script := fmt.Appendf(nil, "#!/bin/sh\nexec %s %s \"$@\"\n", command, shellWord(found))
+	if err := output.ReplaceWith(path, script); err != nil {
 		return "", err
 	}
 	return path, os.Chmod(path, 0o755)

@@ -107,7 +107,8 @@ func (p *plan) prepare(ctx context.Context, o Options, s *settings.Settings, tel
 	s.Run = fmt.Sprintf("%x", sha256.Sum224([]byte(id+s.Dir)))
 	if p.filter != nil {
 		s.Filter = "scorep.filter"
-		if err := keep(filepath.Join(s.Dir, s.Filter), p.filter); err != nil {
+		// Other ranks may be writing it too, with the same content.
+		if err := output.ReplaceWith(filepath.Join(s.Dir, s.Filter), p.filter); err != nil {
 			return err
 		}
 	}
@@ -122,19 +123,6 @@ func (p *plan) prepare(ctx context.Context, o Options, s *settings.Settings, tel
 		p.set("CUBIST_EXACT=1")
 	}
 	return nil
-}
-
-// keep writes a file that other ranks may be writing too, with the same content.
-func keep(path string, content []byte) error {
-	file, err := output.Create(path, true)
-	if err != nil {
-		return err
-	}
-	defer file.Discard()
-	if _, err := file.Write(content); err != nil {
-		return err
-	}
-	return file.Commit()
 }
 
 // set adds entries to the program's environment, in place of those with the same names.

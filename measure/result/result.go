@@ -36,7 +36,8 @@ func Conclude(s settings.Settings, summarize bool, messages io.Writer) error {
 			return nil
 		}
 		e = run.Assemble()
-		if err := write(filepath.Join(s.Dir, Profile), e); err != nil {
+		write := func(w io.Writer) error { return cubex.Write(w, e) }
+		if err := output.Replace(filepath.Join(s.Dir, Profile), write); err != nil {
 			return fmt.Errorf("%w; the pieces in %s still open", err, s.Shown)
 		}
 	}
@@ -45,16 +46,4 @@ func Conclude(s settings.Settings, summarize bool, messages io.Writer) error {
 		Summarize(messages, s, run)
 	}
 	return nil
-}
-
-func write(path string, e *cube.Experiment) error {
-	file, err := output.Create(path, true)
-	if err != nil {
-		return err
-	}
-	defer file.Discard()
-	if err := cubex.Write(file, e); err != nil {
-		return err
-	}
-	return file.Commit()
 }
