@@ -1,0 +1,85 @@
+// Package catalogue is what a server remembers: a database, and the data directory around it.
+//
+// Statements are written once for SQLite and PostgreSQL. They number their parameters ($1), use only the types TEXT,
+// BIGINT, DOUBLE PRECISION and BOOLEAN, and leave the making of IDs and times to Go.
+package catalogue
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+// File is the name of the database in a data directory.
+const File = "catalogue.db"
+
+// A DB is an open catalogue. It is safe for concurrent use.
+type DB struct {
+	Queries
+
+	pool *sql.DB
+	dir  string
+	lock *lock // nil in memory
+}
+
+// Open opens the catalogue of a data directory, which it makes if need be and keeps other servers out of.
+// Without a directory the catalogue is in memory, and nothing is written.
+func Open(dir string) (*DB, error) {
+	db := &DB{dir: dir}
+	if err := db.open(); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+func (db *DB) open() (err error) {
+	if db.dir != "" {
+		if err := os.MkdirAll(db.dir, 0o700); err != nil {
+			return err
+		}
+		if err := os.Chmod(db.dir, 0o700); err != nil {
+			return err
+		}
+		if db.lock, err = acquire(db.dir); err != nil {
+			return err
+		}
+	}
+	if db.pool, err = db.connect(); err != nil {
+		return err
+	}
+	db.Queries = Queries{db.pool, db.lock}
+	if err := db.migrate(migrations); err != nil {
+		return fmt.Errorf("%s: %w", filepath.Join(db.dir, File), err)
+	}
+	return nil
+}
+
+// Dir returns the data directory, or "" if the catalogue is in memory.
+func (db *DB) Dir() string { return db.dir }
+
+// Close closes the database and lets another server have the directory.
+func (db *DB) Close() (err error) {
+	if db.pool != nil {
+		err = db.pool.Close()
+	}
+	return errors.Join(err, db.lock.release())
+}
+
+// Write runs a transaction. If it returns nil, all of the work is on disk; otherwise none of it happened.
+// The work must use only the queries that it is given, since it has the one connection.
+func (db *DB) Write(work func(Queries) error) error {
+	if err := db.lock.check(); err != nil {
+		return err
+	}
+	tx, err := db.pool.Begin()
+	if err != nil {
+		return Explain(err)
+	}
+	defer func() { _ = tx.Rollback() }() // which fails after a commit
+	if err := work(Queries{runner: tx}); err != nil {
+		return err
+	}
+	return Explain(tx.Commit())
+}

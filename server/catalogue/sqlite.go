@@ -1,0 +1,63 @@
+package catalogue
+
+import (
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"modernc.org/sqlite"
+	codes "modernc.org/sqlite/lib"
+)
+
+// ErrDiskFull is the error for a write that the data directory has no room for.
+var ErrDiskFull = errors.New("the server’s disk is full or its quota is used up, so nothing was stored")
+
+// connect follows SQLite's rules for network file systems: one connection on one host, a rollback journal rather than
+// a write-ahead log in shared memory, and a flush at each commit. The directory's lock stands in for SQLite's, which
+// some mounts refuse.
+func (db *DB) connect() (*sql.DB, error) {
+	address := &url.URL{Scheme: "file", Opaque: ":memory:"}
+	options := url.Values{"_pragma": {"foreign_keys(1)", "temp_store(memory)"}}
+	if db.dir != "" {
+		path, err := filepath.Abs(filepath.Join(db.dir, File))
+		if err != nil {
+			return nil, err
+		}
+		address = &url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}
+		// A journal that is kept, unlike one that is deleted, leaves room to remove things from a full disk.
+		options["_pragma"] = append(options["_pragma"],
+			"locking_mode(exclusive)", "journal_mode(persist)", "journal_size_limit(1048576)", "synchronous(full)")
+		if db.lock.kernel == nil {
+			options.Set("nolock", "1")
+		}
+	}
+	address.RawQuery = options.Encode()
+	pool, err := sql.Open("sqlite", address.String())
+	if err == nil {
+		pool.SetMaxOpenConns(1)
+	}
+	return pool, err
+}
+
+// Snapshot writes a copy of the database as it is now to a new file.
+func (db *DB) Snapshot(path string) error {
+	_, err := db.Exec(`VACUUM INTO $1`, path)
+	return err
+}
+
+// Explain turns the ways in which SQLite and the system report a full disk into [ErrDiskFull].
+func Explain(err error) error {
+	fault, fromSQLite := errors.AsType[*sqlite.Error](err)
+	switch {
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT), fromSQLite && fault.Code() == codes.SQLITE_FULL:
+		return ErrDiskFull
+	case fromSQLite && (fault.Code() == codes.SQLITE_IOERR_WRITE || fault.Code() == codes.SQLITE_IOERR_FSYNC):
+		// This is all that SQLite tells of a quota.
+		return fmt.Errorf("the catalogue cannot be written; the server’s disk or quota may be full: %w", err)
+	}
+	return err
+}
