@@ -142,15 +142,7 @@ func (p Place) valid() bool {
 
 // buildCalls unites the pieces' call trees. Children stay in the order that they were first seen.
 func (a *assembly) buildCalls() {
-	type regionKey struct {
-		name, mangled, file string
-		begin               int
-	}
-	type callKey struct {
-		parent, region cube.ID
-		parameters     string
-	}
-	regions, known := map[regionKey]cube.ID{}, map[callKey]cube.ID{}
+	regions, known := map[RegionKey]cube.ID{}, map[CallKey]cube.ID{}
 	var calls []Call
 	a.callOf = map[*Piece][]cube.ID{}
 	used := a.usedCalls()
@@ -164,17 +156,14 @@ func (a *assembly) buildCalls() {
 				continue
 			}
 			region := m.Piece.Regions[call.Region]
-			key := regionKey{region.Name, region.MangledName, region.File, region.Begin}
+			key := KeyOf(region)
 			if _, ok := regions[key]; !ok {
 				regions[key], a.Regions = cube.ID(len(a.Regions)), append(a.Regions, region)
 			}
 			if call.Region = regions[key]; call.Parent != cube.None {
 				call.Parent = ids[call.Parent]
 			}
-			identity := callKey{call.Parent, call.Region, ""}
-			if call.Parameters != nil {
-				identity.parameters = fmt.Sprintf("%#v", call.Parameters)
-			}
+			identity := call.Key()
 			if _, ok := known[identity]; !ok {
 				known[identity] = cube.ID(len(calls))
 				calls = append(calls, call)

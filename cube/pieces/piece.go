@@ -3,7 +3,9 @@
 package pieces
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"time"
 
 	"cubist/cube"
@@ -24,6 +26,30 @@ type Call struct {
 	Line       int              `json:"line,omitzero"`
 	Parameters []cube.Parameter `json:"parameters,omitempty"`
 }
+
+// A CallKey is equal for the calls that are one call path. The call site plays no part.
+type CallKey struct {
+	parent, region cube.ID
+	parameters     string
+}
+
+// Key returns what tells the call from all others.
+func (c Call) Key() CallKey {
+	key := CallKey{parent: c.Parent, region: c.Region}
+	if c.Parameters != nil {
+		key.parameters = fmt.Sprintf("%#v", c.Parameters)
+	}
+	return key
+}
+
+// A RegionKey is equal for the regions that are one piece of code.
+type RegionKey struct {
+	mangled, file string
+	begin         int
+}
+
+// KeyOf returns what tells a region from all others.
+func KeyOf(r cube.Region) RegionKey { return RegionKey{cmp.Or(r.MangledName, r.Name), r.File, r.Begin} }
 
 // A State says whether a process still runs.
 type State string

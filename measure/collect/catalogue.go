@@ -4,7 +4,6 @@ package collect
 
 import (
 	"cmp"
-	"fmt"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -19,14 +18,9 @@ import (
 type catalogue struct {
 	pieces.Definitions
 	modules   map[string]*symbols.Module
-	regions   map[regionKey]cube.ID
+	regions   map[pieces.RegionKey]cube.ID
 	functions map[functionKey]cube.ID
-	calls     map[callKey]cube.ID
-}
-
-type regionKey struct {
-	name, file string
-	line       int
+	calls     map[pieces.CallKey]cube.ID
 }
 
 type functionKey struct {
@@ -34,15 +28,10 @@ type functionKey struct {
 	start  uint64
 }
 
-type callKey struct {
-	parent, region cube.ID
-	parameters     string
-}
-
 func newCatalogue() *catalogue {
 	return &catalogue{
-		Metrics: slices.Clone(pieces.Basic), modules: map[string]*symbols.Module{}, regions: map[regionKey]cube.ID{},
-		functions: map[functionKey]cube.ID{}, calls: map[callKey]cube.ID{},
+		Metrics: slices.Clone(pieces.Basic), modules: map[string]*symbols.Module{}, functions: map[functionKey]cube.ID{},
+		regions: map[pieces.RegionKey]cube.ID{}, calls: map[pieces.CallKey]cube.ID{},
 	}
 }
 
@@ -63,7 +52,7 @@ func (c *catalogue) module(path string) *symbols.Module {
 
 func (c *catalogue) region(r cube.Region) cube.ID {
 	r.MangledName, r.Begin, r.End = cmp.Or(r.MangledName, r.Name), cmp.Or(r.Begin, -1), cmp.Or(r.End, -1)
-	key := regionKey{r.MangledName, r.File, r.Begin}
+	key := pieces.KeyOf(r)
 	if _, known := c.regions[key]; !known {
 		c.regions[key], c.Regions = cube.ID(len(c.Regions)), append(c.Regions, r)
 	}
@@ -97,10 +86,7 @@ func (c *catalogue) function(m *symbols.Module, address uint64) cube.ID {
 }
 
 func (c *catalogue) call(call pieces.Call) cube.ID {
-	key := callKey{call.Parent, call.Region, ""}
-	if call.Parameters != nil {
-		key.parameters = fmt.Sprintf("%#v", call.Parameters)
-	}
+	key := call.Key()
 	if _, known := c.calls[key]; !known {
 		c.calls[key], c.Calls = cube.ID(len(c.Calls)), append(c.Calls, call)
 	}

@@ -5,9 +5,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"cubist/cube/output"
+	"cubist/cube/text"
 )
 
 // Wrap writes a script into a folder that stands for `cubist cc COMPILER`, and returns its absolute path.
@@ -30,15 +30,13 @@ func Wrap(dir, compiler string, o Options) (string, error) {
 	if err := os.MkdirAll(dir, 0o777); err != nil {
 		return "", err
 	}
-	command := shellWord(self) + " cc"
+	command := text.ShellWord(self) + " cc"
 	if o.NoFunctions {
 		command += " --no-functions"
 	}
-	script := fmt.Appendf(nil, "#!/bin/sh\nexec %s %s \"$@\"\n", command, shellWord(found))
+	script := fmt.Appendf(nil, "#!/bin/sh\nexec %s %s \"$@\"\n", command, text.ShellWord(found))
 	if err := output.ReplaceWith(path, script); err != nil {
 		return "", err
 	}
 	return path, os.Chmod(path, 0o755)
 }
-
-func shellWord(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

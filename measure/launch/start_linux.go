@@ -93,7 +93,7 @@ func (p *plan) supervise() error {
 	}
 	p.awaitCollector()
 	if run, err := pieces.Read(p.settings.Dir); err == nil && run.Members() != nil {
-		result.Summarize(os.Stderr, *p.settings, run)
+		result.Summarize(os.Stderr, *p.settings, run, run.Assemble())
 	} else {
 		fmt.Fprintln(os.Stderr, "cubist: nothing was measured")
 	}

@@ -43,7 +43,7 @@ func Conclude(s settings.Settings, summarize bool, messages io.Writer) error {
 	}
 	// Of several collectors that end together, one speaks.
 	if e != nil && summarize && os.Mkdir(filepath.Join(s.Dir, pieces.Folder, ".reported"), 0o777) == nil {
-		Summarize(messages, s, run)
+		Summarize(messages, s, run, e)
 	}
 	return nil
 }

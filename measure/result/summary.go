@@ -3,7 +3,6 @@ package result
 import (
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,9 +15,10 @@ import (
 	"cubist/measure/settings"
 )
 
-// Summarize says in a few lines what was measured, where the time went, and how to see the rest.
-func Summarize(w io.Writer, s settings.Settings, run pieces.Run) {
-	e, seconds := run.Assemble(), 0.0
+// Summarize says in a few lines what was measured, where the time went, and how to see the rest. It takes the run both
+// as it was read and as it was assembled.
+func Summarize(w io.Writer, s settings.Settings, run pieces.Run, e *cube.Experiment) {
+	seconds := 0.0
 	for _, m := range run.Members() {
 		seconds = max(seconds, m.Seconds)
 	}
@@ -29,7 +29,7 @@ func Summarize(w io.Writer, s settings.Settings, run pieces.Run) {
 	if remapped, err := remap.Apply(e); err == nil {
 		lines = append(lines, shares(remapped)...)
 	}
-	lines = append(append(lines, run.Warnings()...), "To see it: cubist serve "+Quote(s.Shown))
+	lines = append(append(lines, run.Warnings()...), "To see it: cubist serve "+text.ShellPath(s.Shown))
 	for i := range lines {
 		lines[i] = text.Terminal(lines[i])
 	}
@@ -55,17 +55,4 @@ func shares(e *cube.Experiment) []string {
 	hottest := slices.Index(own, slices.Max(own))
 	name := names.Short(e.Regions[e.Calls.Region[hottest]].Name)
 	return []string{fmt.Sprintf("%s; %s in %s", strings.Join(parts, ", "), text.Percent(100*own[hottest]/total), name)}
-}
-
-var plainWord = regexp.MustCompile(`^[\w./+=:,@][-\w./+=:,@]*$`)
-
-// Quote returns a path as one word for a shell.
-func Quote(path string) string {
-	if strings.HasPrefix(path, "-") {
-		path = "./" + path
-	}
-	if plainWord.MatchString(path) {
-		return path
-	}
-	return "'" + strings.ReplaceAll(path, "'", `'\''`) + "'"
 }
