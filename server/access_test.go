@@ -37,7 +37,7 @@ func TestTheTokenMovesToACookieThatOtherPortsNeverGet(t *testing.T) {
 	if got := s.get(s.page, "Cookie", "cubist=planted; cubist="+cookie.Value); got.status != http.StatusOK {
 		t.Errorf("with the cookie: status %d", got.status)
 	}
-	if got := s.get("/?token=open+sesame"); got.header.Get("Location") != s.StartPath() {
+	if got := s.get("/?token=open+sesame", "Accept", "text/html"); got.header.Get("Location") != s.access.home {
 		t.Errorf("the root led to %q", got.header.Get("Location"))
 	}
 }

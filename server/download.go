@@ -7,17 +7,25 @@ import (
 	"strings"
 
 	"cubist/cube/export"
+	"cubist/server/access"
 	"cubist/server/library"
 	"cubist/views"
 )
 
 const downloadStem = "values"
 
+func init() { features = append(features, downloadRoutes) }
+
+func downloadRoutes(s *Server) []route {
+	return []route{{"GET /e/{id}/export/{file}", access.Look, s.withReport(s.download).ServeHTTP}}
+}
+
+// downloadLinks are relative to the report's page.
 func (s *Server) downloadLinks(shown *library.Report) (links []views.Link) {
 	for _, format := range export.Formats {
 		links = append(links, views.Link{
 			Title: format.Title + " (" + format.Extension + ")",
-			URL:   s.pathOf(shown) + "/export/" + downloadStem + format.Extension,
+			URL:   shown.ID + "/export/" + downloadStem + format.Extension,
 		})
 	}
 	return links
@@ -29,7 +37,7 @@ func (s *Server) download(w http.ResponseWriter, r *http.Request, shown *library
 		return downloadStem+f.Extension == r.PathValue("file")
 	})
 	if at < 0 {
-		problem(w, r, http.StatusNotFound, "There is no such format", "The page’s download button lists them.", s.access.home)
+		fail(w, r, http.StatusNotFound, "There is no such format", "The page’s download button lists them.")
 		return
 	}
 	v := s.visitOrExplain(w, r, shown)

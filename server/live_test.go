@@ -111,7 +111,7 @@ func TestNodesStreamIntoOneRun(t *testing.T) {
 	if page := s.get(link); strings.Contains(page.body+fmt.Sprint(page.header), s.access.home) {
 		t.Error("the link gives the home path away")
 	}
-	for page := s.asOwner(link).header.Get("Location"); !strings.Contains(s.get(page).body, `data-value="40.5"`); {
+	for page := s.asOwner(link).header.Get("Location"); !strings.Contains(s.asOwner(page).body, `data-value="40.5"`); {
 		time.Sleep(10 * time.Millisecond)
 	}
 	if list := s.asOwner(s.access.home); !strings.Contains(list.body, "&lt;heat&gt;") {

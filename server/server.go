@@ -1,12 +1,17 @@
-// Package server answers browsers: pages, the websocket that updates them, and downloads.
+// Package server answers browsers and scripts: pages, the websockets that update them, downloads and the JSON API.
 package server
 
 import (
+	"errors"
+	"io"
 	"net/http"
+	"net/url"
+	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/gzhttp"
 
-	"cubist/measure/relay"
+	"cubist/server/access"
 	"cubist/server/library"
 	"cubist/server/sources"
 	"cubist/static"
@@ -16,65 +21,87 @@ import (
 const policy = "default-src 'self'; style-src-attr 'unsafe-inline'; img-src 'self' data: blob:; " +
 	"base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
-// A Server shows a library to those who have its token.
-type Server struct {
-	library *library.Library
-	sources *sources.Finder
-	access  access
-	routes  *http.ServeMux
+// A Config is what a server is made from.
+type Config struct {
+	Library *library.Library
+	Sources *sources.Finder
+	Token   string   // of the server's owner
+	URL     *url.URL // where others reach the server, if that is through a proxy; may have a path
 }
 
-// New returns a server whose source tab reads through a finder.
-func New(experiments *library.Library, finder *sources.Finder, token string) *Server {
-	s := &Server{library: experiments, sources: finder, access: newAccess(token), routes: http.NewServeMux()}
-	private := func(path string, handler http.Handler) {
-		s.routes.Handle("GET "+s.access.home+path, s.access.guard(handler))
+// A Server shows a library to those who may see it.
+type Server struct {
+	config  Config
+	library *library.Library
+	sources *sources.Finder
+	access  owner
+	prefix  string // of all paths, without a slash at its end
+	origins *http.CrossOriginProtection
+
+	routes  []route
+	handler http.Handler
+	states  sync.Map
+}
+
+// New returns a server with the routes of all features.
+func New(config Config) (*Server, error) {
+	s := &Server{config: config, library: config.Library, sources: config.Sources, origins: http.NewCrossOriginProtection()}
+	if config.URL != nil {
+		s.prefix = strings.TrimRight(config.URL.EscapedPath(), "/")
+		if err := s.origins.AddTrustedOrigin(config.URL.Scheme + "://" + config.URL.Host); err != nil {
+			return nil, err
+		}
 	}
-	private("{$}", gzhttp.GzipHandler(http.HandlerFunc(s.libraryPage)))
-	private("e/{id}", gzhttp.GzipHandler(s.withReport(s.experimentPage)))
-	private("e/{id}/socket", s.withReport(s.socket))
-	private("e/{id}/export/{file}", s.withReport(s.download))
-	s.routes.Handle("GET "+static.Folder()+"{name}", gzhttp.GzipHandler(http.HandlerFunc(asset)))
-	s.routes.HandleFunc("GET "+relay.StreamPath+"{id}", s.stream)
-	s.routes.HandleFunc("GET "+relay.WatchPath+"{id}", s.watch)
-	s.routes.HandleFunc("GET /", s.elsewhere)
-	return s
+	s.access = newOwner(config.Token, s.prefix)
+	compress, err := gzhttp.NewWrapper(gzhttp.ContentTypes([]string{
+		"text/html", "text/css", "text/javascript", "application/json",
+	}))
+	if err != nil {
+		return nil, err
+	}
+	s.routes = []route{{"GET " + static.Folder() + "{name}", access.Public, asset}}
+	for _, feature := range features {
+		s.routes = append(s.routes, feature(s)...)
+	}
+	mux := http.NewServeMux()
+	for _, route := range s.routes {
+		mux.Handle(route.pattern, s.guard(route, compress(route.handle)))
+	}
+	mux.HandleFunc("/", s.elsewhere)
+	s.handler = mux
+	return s, nil
+}
+
+// Close ends what the features have started.
+func (s *Server) Close() (err error) {
+	for _, state := range s.states.Range {
+		if closer, ok := state.(io.Closer); ok {
+			err = errors.Join(err, closer.Close())
+		}
+	}
+	return err
 }
 
 // StartPath returns the path and query to open first: the only experiment, or else the list. It holds the token.
 func (s *Server) StartPath() string {
 	path := s.access.home
 	if experiments := s.library.Known().Experiments; len(experiments) == 1 {
-		path = s.pathOf(experiments[0].Reports[0])
+		path += "e/" + experiments[0].Reports[0].ID
 	}
-	return s.access.withToken(path)
+	return path + "?token=" + url.QueryEscape(s.access.token)
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header := w.Header()
 	header.Set("Content-Security-Policy", policy)
 	header.Set("Cross-Origin-Resource-Policy", "same-origin")
-	header.Set("Referrer-Policy", "no-referrer")
+	header.Set("Referrer-Policy", "same-origin")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", "no-store")
-	s.routes.ServeHTTP(w, r)
+	s.admit(w, r)
 }
-
-func (s *Server) pathOf(report *library.Report) string { return s.access.home + "e/" + report.ID }
 
 func asset(w http.ResponseWriter, r *http.Request) {
 	w.Header().Set("Cache-Control", "max-age=31536000, immutable")
 	http.ServeFileFS(w, r, static.Files, r.PathValue("name"))
-}
-
-// elsewhere leads those with the token to the start, and tells others nothing.
-func (s *Server) elsewhere(w http.ResponseWriter, r *http.Request) {
-	switch {
-	case r.URL.Path == "/" && s.access.hasToken(r):
-		http.Redirect(w, r, s.StartPath(), http.StatusSeeOther)
-	case s.access.hasToken(r) || s.access.hasCookie(r):
-		problem(w, r, http.StatusNotFound, "There is no such page", "The link may have been cut short.", s.access.home)
-	default:
-		refuse(w, r)
-	}
 }

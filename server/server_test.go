@@ -54,10 +54,12 @@ func start(t *testing.T, paths ...string) site {
 	must(t, err)
 	finder, err := sources.New()
 	must(t, err)
-	s := New(experiments, finder, token)
+	s, err := New(Config{Library: experiments, Sources: finder, Token: token})
+	must(t, err)
+	t.Cleanup(func() { must(t, s.Close()) })
 	web := httptest.NewServer(s)
 	t.Cleanup(web.Close)
-	return site{s, t, web.URL, s.pathOf(experiments.Known().Experiments[0].Reports[0])}
+	return site{s, t, web.URL, s.access.home + "e/" + experiments.Known().Experiments[0].Reports[0].ID}
 }
 
 func startOne(t *testing.T) (s site, path string) {
@@ -75,7 +77,12 @@ type answer struct {
 // get follows no redirect. Headers are pairs of name and value.
 func (s site) get(path string, headers ...string) answer {
 	s.t.Helper()
-	request, err := http.NewRequestWithContext(s.t.Context(), http.MethodGet, s.origin+path, nil)
+	return s.request(http.MethodGet, path, "", headers...)
+}
+
+func (s site) request(method, path, content string, headers ...string) answer {
+	s.t.Helper()
+	request, err := http.NewRequestWithContext(s.t.Context(), method, s.origin+path, strings.NewReader(content))
 	must(s.t, err)
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Add(headers[i], headers[i+1])

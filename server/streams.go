@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"net/http"
+	"net/url"
 	"regexp"
 	"strings"
 	"time"
@@ -10,8 +11,8 @@ import (
 	"github.com/gorilla/websocket"
 
 	"cubist/measure/relay"
+	"cubist/server/access"
 	"cubist/server/live"
-	"cubist/views"
 )
 
 // streamSilence is how long a collector may send nothing before its connection is closed. It then makes another.
@@ -19,14 +20,19 @@ const streamSilence = 10 * time.Minute
 
 var streamID = regexp.MustCompile(`^` + relay.IDPrefix + `[0-9a-f]{1,64}$`)
 
+func init() { features = append(features, streamRoutes) }
+
+func streamRoutes(s *Server) []route {
+	return []route{
+		{"GET " + relay.StreamPath + "{id}", access.Upload, s.stream},
+		{"GET " + relay.WatchPath + "{id}", access.Public, s.watch},
+	}
+}
+
 // stream serves GET /stream/{id}, the websocket on which a collector sends its piece.
 func (s *Server) stream(w http.ResponseWriter, r *http.Request) {
 	const longestName = 255
 	id, title, piece := r.PathValue("id"), r.FormValue("title"), r.FormValue("piece")
-	if !s.access.hasToken(r) {
-		refuse(w, r)
-		return
-	}
 	if !streamID.MatchString(id) || max(len(title), len(piece)) > longestName {
 		http.Error(w, "This is not the name of a run and a piece.", http.StatusBadRequest)
 		return
@@ -61,15 +67,15 @@ func receive(conn *websocket.Conn, feeder *live.Feeder) (refusal error) {
 	return refusal
 }
 
-// watch serves GET /watch/{id}, the link that a run prints. It must not give the home path away.
+// watchPath returns the path of a link to a report that holds no secret, so that it may go into a batch log.
+func (s *Server) watchPath(id string) string { return s.prefix + relay.WatchPath + id }
+
+// watch serves GET /watch/{id}. It must not give the home path away.
 func (s *Server) watch(w http.ResponseWriter, r *http.Request) {
-	switch id := r.PathValue("id"); {
-	case !streamID.MatchString(id):
-		s.elsewhere(w, r)
-	case s.access.hasToken(r):
-		http.Redirect(w, r, s.access.withToken(s.access.home+"e/"+id), http.StatusSeeOther)
-	default:
-		render(w, r, http.StatusOK, views.WatchPage(id, needsToken,
-			"Open the link that “cubist serve” printed once in this browser, and then this one again."))
+	visitor, id := access.Of(r.Context()), url.PathEscape(r.PathValue("id"))
+	if visitor.May(access.Browse) {
+		http.Redirect(w, r, visitor.PathOf(id), http.StatusSeeOther)
+	} else {
+		s.askForToken(w, r, http.StatusOK, "e/"+id)
 	}
 }

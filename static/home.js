@@ -1,13 +1,28 @@
 // The secret path under which the server's pages lie. Unlike a cookie, what a page stores stays with its port.
 
-const stored = "cubist-home";
+const { root, home, guest } = document.documentElement.dataset;
+const stored = `cubist-home${root}`;
 
-/** Keeps the path that the page's link to all experiments has. */
+/**
+ * @param {string} page such as "api/links"
+ * @returns {string} this visitor's address of it
+ */
+export function address(page) {
+  return home + page;
+}
+
+/** Keeps the path of a visitor who has been let in. */
 export function rememberHome() {
-  localStorage.setItem(stored, document.querySelector(".brand")?.getAttribute("href") ?? "");
+  if (home && guest === undefined) localStorage.setItem(stored, home);
 }
 
 /** @returns {string | null} */
 export function rememberedHome() {
   return localStorage.getItem(stored);
+}
+
+/** For a page whose socket has closed: if that is because access has ended, makes way for the page that says so. */
+export async function leaveIfShutOut() {
+  const answer = await fetch(address("api/me")).catch(() => undefined);
+  if (answer?.status === 401 || answer?.status === 410) location.reload();
 }

@@ -1,6 +1,6 @@
-// Follows the link that a run prints. That has no secret, so only a browser that has been let in knows the way on.
+// Follows a link without a secret, such as a run prints. Only a browser that has been let in knows the way on.
 
 import { rememberedHome } from "./home.js";
 
 const home = rememberedHome();
-if (home) location.replace(`${home}e/${encodeURIComponent(document.body.dataset.experiment ?? "")}`);
+if (home && !location.pathname.startsWith(home)) location.replace(home + document.body.dataset.onward);

@@ -57,6 +57,7 @@ func (o serveOptions) serve(ctx context.Context, paths []string) error {
 	if err != nil {
 		return load.Plain(err)
 	}
+	defer handler.Close()
 	listener, err := listen.Open(o.address)
 	if err != nil {
 		return err
@@ -90,7 +91,9 @@ func (o serveOptions) newServer(paths []string) (s *server.Server, err error) {
 			return nil, err
 		}
 	}
-	s = server.New(experiments, finder, token)
+	if s, err = server.New(server.Config{Library: experiments, Sources: finder, Token: token}); err != nil {
+		return nil, err
+	}
 	return s, s.Prepare()
 }
 

@@ -1,0 +1,40 @@
+package server
+
+import (
+	"encoding/json/v2"
+	"net/http"
+	"strings"
+
+	"cubist/server/access"
+	"cubist/views"
+	"cubist/views/explore"
+)
+
+// fail answers with a page that explains a problem, or on a route of the API with {"error": explanation}.
+func fail(w http.ResponseWriter, r *http.Request, status int, title, explanation string) {
+	visitor := access.Of(r.Context())
+	if explanation = visitor.Reveal.Text(explanation); isAPI(r) {
+		writeJSON(w, status, map[string]string{"error": explanation})
+	} else if visitor.May(access.Look) {
+		render(w, r, status, views.Problem(title, explanation, visitor.Home))
+	} else {
+		render(w, r, status, views.Problem(title, explanation, ""))
+	}
+}
+
+func isAPI(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/api/") }
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.MarshalWrite(w, value, lenient) // the client has gone
+}
+
+// readJSON reads a request's body. Where it cannot, it answers the request and returns false.
+func readJSON(w http.ResponseWriter, r *http.Request, into any) bool {
+	err := json.UnmarshalRead(http.MaxBytesReader(w, r.Body, maxMessage), into, json.RejectUnknownMembers(true), lenient)
+	if err != nil {
+		fail(w, r, http.StatusBadRequest, "The request is damaged", explore.Sentence(err))
+	}
+	return err == nil
+}
