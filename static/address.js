@@ -1,23 +1,21 @@
 // Keeps the address in step with the view, so that back, reload and a pasted link restore it.
 
-import { send } from "./socket.js";
-
-// Browsers limit how often a page may change its address, so a run of fleeting changes writes only some.
-const pause = 150;
+// A change of address keeps the browser busy for as long as drawing the view does, so it waits until that is done.
+// Browsers also limit how often it may happen, so of a run of fleeting changes only some are written.
+const [stepDelay, fleetingDelay] = [0, 150];
 
 let shown = location.search.slice(1);
-let timer = 0;
+/** @type {{how: "pushState" | "replaceState"} | undefined} the change that is yet to be written */
+let pending;
 
 /** @returns {string} the query of the view that the page shows */
 export function shownQuery() {
   return shown;
 }
 
-/** @param {"pushState" | "replaceState"} how */
-function write(how) {
-  clearTimeout(timer);
-  timer = 0;
-  history[how](null, "", location.pathname + (shown && `?${shown}`));
+function write() {
+  if (pending) history[pending.how](null, "", location.pathname + (shown && `?${shown}`));
+  pending = undefined;
 }
 
 /**
@@ -26,14 +24,17 @@ function write(how) {
  */
 export function record(query, fleeting) {
   if (query === shown) return;
-  if (timer && !fleeting) write("replaceState");
+  if (!fleeting) write();
   shown = query;
-  if (!fleeting) write("pushState");
-  else timer ||= setTimeout(write, pause, "replaceState");
+  if (pending) return;
+  const change = (pending = { how: fleeting ? "replaceState" : "pushState" });
+  requestAnimationFrame(() => setTimeout(() => pending === change && write(), fleeting ? fleetingDelay : stepDelay));
 }
 
-addEventListener("popstate", () => {
-  clearTimeout(timer);
-  [shown, timer] = [location.search.slice(1), 0];
-  send({ do: "open", arg: shown }, true);
-});
+/** @param {(query: string) => void} open is called when the viewer goes back or forward */
+export function watchHistory(open) {
+  addEventListener("popstate", () => {
+    [shown, pending] = [location.search.slice(1), undefined];
+    open(shown);
+  });
+}

@@ -1,6 +1,6 @@
 // The page of the three panes: sends what the viewer does to the server, and applies its answers.
 
-import { record, shownQuery } from "./address.js";
+import { record, shownQuery, watchHistory } from "./address.js";
 import { watchControls } from "./commands.js";
 import { dialog, one } from "./dom.js";
 import { watchEditor } from "./editor.js";
@@ -54,5 +54,6 @@ watchControls();
 watchPointer();
 watchKeys();
 watchEditor();
+watchHistory((query) => send({ do: "open", arg: query }, true));
 onSystemTheme(() => send({ do: "look" }, true));
 connect({ screen, query: shownQuery, apply, status, holdsStill });

@@ -75,6 +75,7 @@ export class Viewer {
         if (!document.body.dataset.socket) return;
         await frame();
       }
+      await new Promise(setTimeout); // the address is written after the frame
     });
   }
 

@@ -17,6 +17,7 @@ import (
 // A Profile is an experiment with what all its viewers share. It is safe for concurrent use.
 type Profile struct {
 	system     func() *systemItems
+	flat       func() *regionItems      // of the whole program
 	shortNames []atomic.Pointer[string] // by region
 	stored     *subject
 	remapped   func() (*subject, error)
@@ -33,6 +34,7 @@ type Profile struct {
 func NewProfile(e *cube.Experiment) *Profile {
 	p := &Profile{
 		system:     sync.OnceValue(func() *systemItems { return newSystemItems(&e.System) }),
+		flat:       sync.OnceValue(func() *regionItems { return newFlatItems(e, cube.Scope{}) }),
 		shortNames: make([]atomic.Pointer[string], len(e.Regions)),
 	}
 	p.stored, p.marks = newSubject(p, e), newMarks(p, e)
@@ -53,8 +55,8 @@ func NewProfile(e *cube.Experiment) *Profile {
 // Stored returns the experiment as it was read.
 func (p *Profile) Stored() *cube.Experiment { return p.stored.Experiment }
 
-// Prefetch works out the totals of the metrics that are not yet on screen, so that expanding one does not have to wait.
-// Only its first call does anything.
+// Prefetch works out what is not yet on screen, so that expanding a metric or opening the flat profile does not have
+// to wait. Only its first call does anything.
 func (p *Profile) Prefetch() {
 	if p.prefetched.Swap(true) {
 		return
@@ -65,6 +67,7 @@ func (p *Profile) Prefetch() {
 			_, _ = s.Select(s.Metrics.Whole(id)).Total()
 		}
 	}
+	p.flat()
 }
 
 func (p *Profile) regionName(region cube.ID) string {

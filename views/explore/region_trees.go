@@ -25,22 +25,28 @@ func (r *regionItems) add(parent, region, whole, own cube.ID) cube.ID {
 	return r.Len() - 1
 }
 
-func (s *Session) flatItems() *regionItems {
-	return s.remember("flat items", func() *regionItems {
-		flat := s.e.Flat(s.view.Scope())
-		items := &regionItems{Grouping: &flat.Grouping, heading: "Subroutines"}
-		for i, called := range flat.Called {
-			if region := cube.ID(i); called {
-				id := items.add(cube.None, region,
-					cube.FlatItem(region, cube.FlatInclusive), cube.FlatItem(region, cube.FlatExclusive))
-				if flat.CallsOthers[region] {
-					items.add(id, cube.None, cube.FlatItem(region, cube.FlatSubroutines), cube.None)
-				}
+func newFlatItems(e *cube.Experiment, scope cube.Scope) *regionItems {
+	flat := e.Flat(scope)
+	items := &regionItems{Grouping: &flat.Grouping, heading: "Subroutines"}
+	for i, called := range flat.Called {
+		if region := cube.ID(i); called {
+			id := items.add(cube.None, region,
+				cube.FlatItem(region, cube.FlatInclusive), cube.FlatItem(region, cube.FlatExclusive))
+			if flat.CallsOthers[region] {
+				items.add(id, cube.None, cube.FlatItem(region, cube.FlatSubroutines), cube.None)
 			}
 		}
-		items.Tree = cube.NewTree(items.Parent)
-		return items
-	}, s.view.Roots, s.view.Pruned)
+	}
+	items.Tree = cube.NewTree(items.Parent)
+	return items
+}
+
+func (s *Session) flatItems() *regionItems {
+	if s.view.Roots == nil && s.view.Pruned == nil {
+		return s.profile.flat()
+	}
+	return s.remember("flat items", func() *regionItems { return newFlatItems(s.e.Experiment, s.view.Scope()) },
+		s.view.Roots, s.view.Pruned)
 }
 
 func (s *Session) callerItems() *regionItems {
@@ -132,12 +138,16 @@ func (s *Session) regionTree(items *regionItems, state *view.Outline) *tree {
 		for id := range ids.All() {
 			parts = append(parts, part(id, expanded(id)))
 		}
-		if ids != nil {
-			selection.Calls = items.Terms(arrow.SetOf(parts...))
+		if ids == nil {
+			return
 		}
-		if len(parts) > 1 {
-			selection.Calls = onceEach(&s.e.Calls, selection.Calls)
-		}
+		selection.Calls = s.remember("calls of regions", func() []arrow.Term {
+			terms := items.Terms(arrow.SetOf(parts...))
+			if len(parts) > 1 {
+				return onceEach(&s.e.Calls, terms)
+			}
+			return terms
+		}, items, arrow.SetOf(parts...))
 	}
 	return t
 }

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"cubist/arrow"
 	"cubist/cube"
 	"cubist/views/picture"
 	"cubist/views/view"
@@ -215,9 +216,9 @@ func (s *Session) markPicked(row *Row) {
 	if picked == nil {
 		return
 	}
-	locations := s.profile.system().locations(row.ID)
-	if slices.ContainsFunc(locations, picked.Has) {
-		partly := slices.ContainsFunc(locations, func(location cube.ID) bool { return !picked.Has(location) })
+	locations := s.profile.system().locationsOf(arrow.SetOf(row.ID))
+	if others := locations.Without(picked); !slices.Equal(others, locations) {
+		partly := others != nil
 		row.Selected, row.Marked = row.Selected || !partly, row.Marked || partly
 	}
 }

@@ -84,7 +84,7 @@ func (s *Session) toggleSelected(axis view.Axis, id cube.ID) {
 	item, selected := arrow.SetOf(id), s.tree(axis).selected()
 	s.cursor[axis] = id
 	if axis == view.System && s.picked() != nil {
-		s.togglePicked(arrow.SetOf(s.profile.system().locations(id)...))
+		s.togglePicked(s.profile.system().locationsOf(arrow.SetOf(id)))
 	} else if selected.Has(id) {
 		s.setSelection(axis, selected.Without(item))
 	} else {

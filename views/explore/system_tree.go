@@ -21,10 +21,12 @@ type systemItems struct {
 	// thing is the node that an item is, or the complement of its position in the system's order.
 	thing  []int32
 	itemOf []cube.ID // by node
+	// inOrder says that the tree shows the locations by ascending ID, as it usually does.
+	inOrder bool
 }
 
 func newSystemItems(system *cube.System) *systemItems {
-	items := &systemItems{system: system, itemOf: make([]cube.ID, system.Len())}
+	items := &systemItems{system: system, itemOf: make([]cube.ID, system.Len()), inOrder: slices.IsSorted(system.Order)}
 	_, largest := system.Groups()
 	size := int(system.Len())
 	if largest > 1 {
@@ -69,6 +71,19 @@ func (items *systemItems) locations(id cube.ID) []cube.ID {
 		return items.system.Order[^thing : ^thing+1]
 	}
 	return items.system.Below(items.thing[id])
+}
+
+// locationsOf returns those that some items stand for.
+func (items *systemItems) locationsOf(ids arrow.Set) (set arrow.Set) {
+	var scattered []cube.ID
+	for id := range outermost(&items.Tree, ids).All() {
+		if below := items.locations(id); items.inOrder && len(below) > 0 {
+			set = set.Append(below[0], below[len(below)-1]+1)
+		} else {
+			scattered = append(scattered, below...)
+		}
+	}
+	return set.Union(arrow.SetOf(scattered...))
 }
 
 // leafOf returns the item that shows a location.
@@ -137,12 +152,8 @@ func (s *Session) systemTree() *tree {
 	}
 	t.narrow = func(selection *cube.Selection, ids arrow.Set, _ func(cube.ID) bool) {
 		// A node or process has no value of its own, so it stands for its locations even when it is expanded.
-		var locations []cube.ID
-		for id := range outermost(&items.Tree, ids).All() {
-			locations = append(locations, items.locations(id)...)
-		}
 		if picked := s.picked(); ids != nil || picked != nil {
-			selection.Locations = arrow.SetOf(locations...).Union(picked)
+			selection.Locations = items.locationsOf(ids).Union(picked)
 		}
 	}
 	return t
