@@ -23,6 +23,8 @@ type systemItems struct {
 	itemOf []cube.ID // by node
 	// inOrder says that the tree shows the locations by ascending ID, as it usually does.
 	inOrder bool
+	// locationDepth is the depth at which there are all locations and nothing else, or -1.
+	locationDepth int32
 }
 
 func newSystemItems(system *cube.System) *systemItems {
@@ -43,7 +45,16 @@ func newSystemItems(system *cube.System) *systemItems {
 			parent, items.thing = append(parent, items.itemOf[node]), append(items.thing, ^position)
 		}
 	}
-	items.Tree = cube.NewTree(parent)
+	items.Tree, items.locationDepth = cube.NewTree(parent), -1
+	if largest > 1 {
+		deepest := slices.Max(system.Depth)
+		for node, depth := range system.Depth {
+			if depth < deepest && system.First[node+1] > system.First[node] {
+				return items
+			}
+		}
+		items.locationDepth = deepest + 1
+	}
 	return items
 }
 
@@ -179,6 +190,9 @@ func (s *Session) peers(id cube.ID) extremes {
 		found := extremes{math.Inf(1), math.Inf(-1)}
 		if byLocation == nil {
 			return found
+		}
+		if depth == items.locationDepth {
+			return extremes{s.locationSummary().Min, s.locationSummary().Max}
 		}
 		values, byNode, withLocations := byLocation.Numbers(), s.byNode()().Numbers(), items.Len() > system.Len()
 		for node, nodeDepth := range system.Depth {

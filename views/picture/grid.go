@@ -134,17 +134,17 @@ func (g *Grid) Draw(canvas Canvas, places Places) *Picture {
 // is nil when nothing is selected.
 func (g *Grid) reduce(places Places) (largest []int32, chosen []bool) {
 	largest = slices.Repeat([]int32{-1}, g.Columns*g.Rows)
-	peaks := make([]float64, len(largest))
 	// Cores must not share a cell, so only a grid with a regular run of entries in each is split.
-	stretch := max(1, len(g.Cell))
+	run, stretch := max(1, g.run), max(1, len(g.Cell))
 	if g.run > 0 {
 		stretch = g.run << 12
 	}
 	arrow.Each(len(g.Cell), stretch, func(from, to int) {
-		values, locations := places.Values, g.Locations[from:to]
-		for i, cell := range g.Cell[from:to] {
-			if v := math.Abs(values[locations[i]]); v > peaks[cell] || largest[cell] < 0 || math.IsNaN(peaks[cell]) {
-				largest[cell], peaks[cell] = int32(from+i), v
+		values := places.Values
+		for ; from < to; from += run {
+			at, peak := farthestFromZero(values, g.Locations[from:min(to, from+run)])
+			if cell := &largest[g.Cell[from]]; *cell < 0 || !(math.Abs(values[g.Locations[*cell]]) >= peak) {
+				*cell = int32(from + at)
 			}
 		}
 	})
@@ -162,6 +162,17 @@ func (g *Grid) reduce(places Places) (largest []int32, chosen []bool) {
 		}
 	}
 	return largest, chosen
+}
+
+// farthestFromZero returns which of some locations has the largest magnitude, and that. It is -1 if all are undefined.
+func farthestFromZero(values []float64, locations []cube.ID) (at int, peak float64) {
+	peak = -1
+	for i, location := range locations {
+		if v := math.Abs(values[location]); v > peak {
+			at, peak = i, v
+		}
+	}
+	return at, peak
 }
 
 // image returns the cells as a data URL with one pixel for each.
