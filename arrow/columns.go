@@ -15,17 +15,36 @@ const (
 )
 
 // PerColumn combines the given rows, and returns one value for each column. Integers can only be added.
-func (t *Table) PerColumn(op Op, rows []Term) (Vector, error) {
+func (t *Table) PerColumn(op Op, rows []Term) (Vector, error) { return t.perColumn(op, rows, nil) }
+
+// Margins adds up a table of floats along both axes in one pass. It takes the weight of each row in the columns' sums.
+func (t *Table) Margins(weights []float64) (perRow, perColumn Vector, err error) {
+	rows := make([]Term, t.Rows)
+	for row := range rows {
+		rows[row] = Term{int32(row), weights[row]}
+	}
+	sums := make([]float64, t.tiles()*t.Rows)
+	perColumn, err = t.perColumn(Sum, rows, sums)
+	first := sums[:t.Rows]
+	for from := t.Rows; from < len(sums); from += t.Rows {
+		Sum.Add(first, first, sums[from:], 1)
+	}
+	return Vector{t.Rows, []Lane{{Sum, first}}}, perColumn, err
+}
+
+func (t *Table) tiles() int { return (t.Columns + t.TileWidth() - 1) / t.TileWidth() }
+
+// perColumn also sets rowSums, unless that is nil, to the sum of each row in each tile.
+func (t *Table) perColumn(op Op, rows []Term, rowSums []float64) (Vector, error) {
 	if len(rows) == 0 {
 		return t.Neutral(op, t.Columns), nil
 	}
 	// A job is a tile of columns. Where those are too few, the rows are dealt into parts as well.
-	width := t.TileWidth()
-	tiles := (t.Columns + width - 1) / width
+	width, tiles := t.TileWidth(), t.tiles()
 	parts := max(1, min(wantedJobs/tiles, len(rows)*width/jobCells, len(rows)/4, partialCells/t.Columns))
 	partials := make([]partial, parts)
 	for i := range partials {
-		partials[i].low = op.neutrals(t.Columns)
+		partials[i].low = make([]float64, t.Columns)
 	}
 	err := Parallel(tiles*parts, 2*width, func(job int, scratch Cells) error {
 		part, from := job/tiles, job%tiles*width
@@ -34,7 +53,9 @@ func (t *Table) PerColumn(op Op, rows []Term) (Vector, error) {
 			table: t, rows: rows[part*len(rows)/parts : (part+1)*len(rows)/parts], from: from,
 			scratch: scratch.Slice(0, n), spare: scratch.Slice(n, 2*n),
 		}
-		clear(work.spare)
+		if rowSums != nil {
+			work.rowSums = rowSums[job%tiles*t.Rows:]
+		}
 		if t.Integer {
 			return work.addInts(&partials[part])
 		}
@@ -65,9 +86,7 @@ func (p *partial) highLane() []float64 {
 }
 
 func (p *partial) merge(op Op, other *partial) {
-	for i, v := range other.low {
-		p.low[i] = op.Combine(p.low[i], v, 1)
-	}
+	op.Add(p.low, p.low, other.low, 1)
 	if other.high != nil {
 		Count.Into(p.highLane(), other.high, 1)
 	}
@@ -78,6 +97,7 @@ type columnJob struct {
 	rows           []Term
 	from           int
 	scratch, spare Cells
+	rowSums        []float64
 }
 
 func (j *columnJob) each(visit func(cells Cells, weight float64)) error {
@@ -86,29 +106,33 @@ func (j *columnJob) each(visit func(cells Cells, weight float64)) error {
 		if err != nil {
 			return err
 		}
-		visit(cells, row.Weight)
+		if j.rowSums != nil {
+			j.rowSums[row.Index] = kernel.Sum(cells.Floats())
+		}
+		if row.Weight != 0 {
+			visit(cells, row.Weight)
+		}
 	}
 	return nil
 }
 
 // combineFloats keeps what it subtracts apart until the end, when it can tell rounding error from a real difference.
 func (j *columnJob) combineFloats(op Op, dst []float64) error {
-	if op.Adds() {
-		clear(dst) // a fresh page that is read before it is written faults twice
-	}
+	op.Fill(dst) // also with zeros: a fresh page that is read before it is written faults twice
 	subtracted, subtracts := j.spare.Floats(), false
 	err := j.each(func(cells Cells, weight float64) {
 		if weight < 0 && op.Adds() {
-			subtracts = true
+			if !subtracts {
+				subtracts = true
+				clear(subtracted)
+			}
 			op.Into(subtracted, cells.Floats(), -weight)
 		} else {
 			op.Into(dst, cells.Floats(), weight)
 		}
 	})
 	if subtracts {
-		for i, v := range subtracted {
-			dst[i] = op.Combine(dst[i], v, -1)
-		}
+		op.Add(dst, dst, subtracted, -1)
 	}
 	return err
 }
@@ -116,6 +140,7 @@ func (j *columnJob) combineFloats(op Op, dst []float64) error {
 // addInts adds in int64, and starts over in two lanes in the rare case that this could have wrapped.
 func (j *columnJob) addInts(result *partial) error {
 	sums, or := j.spare.Ints(), int64(0)
+	clear(sums)
 	err := j.each(func(cells Cells, weight float64) {
 		if math.Abs(weight) != 1 {
 			or = -1
@@ -128,9 +153,7 @@ func (j *columnJob) addInts(result *partial) error {
 	case err != nil:
 		return err
 	case or >= 0 && float64(or)*float64(len(j.rows))*float64(j.table.Columns) < 1<<44:
-		for i, sum := range sums {
-			low[i] = float64(sum)
-		}
+		Floats(low[:len(sums)], sums)
 		return nil
 	}
 	high := result.highLane()[j.from:]

@@ -39,16 +39,22 @@ const roundingError = 4 * 0x1p-52
 func (op Op) Combine(total, v, weight float64) float64 {
 	switch {
 	case op.Adds():
-		v = float64(v * weight)
-		sum := total + v
-		if op == Sum && math.Abs(sum) < roundingError*math.Abs(total)+roundingError*math.Abs(v) {
-			return 0
+		if op == Sum {
+			return add(total, float64(v*weight))
 		}
-		return sum
+		return total + float64(v*weight)
 	case weight > 0 && (op == Min && v < total || op == Max && v > total):
 		return v
 	}
 	return total
+}
+
+// add is [Sum]'s way to combine, small enough to be inlined.
+func add(a, b float64) float64 {
+	if (a < 0) != (b < 0) && math.Abs(a+b) < roundingError*math.Abs(a-b) {
+		return 0
+	}
+	return a + b
 }
 
 // Fold combines all values into one.
@@ -74,11 +80,28 @@ func (op Op) Into(dst, src []float64, weight float64) {
 	}
 }
 
+// Gather combines each element of src into the element of dst that to names, if that is not negative. It starts from
+// the last, so with one slice for both and the parents of a tree it gives each node the value of its subtree.
+func (op Op) Gather(dst, src []float64, to []int32) {
+	for i := len(to) - 1; i >= 0; i-- {
+		switch p, v := to[i], src[i]; {
+		case p < 0:
+		case op == Sum:
+			dst[p] = add(dst[p], v)
+		case op == Count:
+			dst[p] += v
+		case op == Min && v < dst[p] || op == Max && v > dst[p]:
+			dst[p] = v
+		}
+	}
+}
+
 // Fill sets every value to the neutral one.
 func (op Op) Fill(values []float64) {
-	neutral := op.Neutral()
-	for i := range values {
-		values[i] = neutral
+	if op.Adds() {
+		clear(values)
+	} else {
+		Repeat(values, op.Neutral())
 	}
 }
 

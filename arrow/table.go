@@ -54,16 +54,18 @@ type Decoder func(row, from int, scratch Cells) (Cells, error)
 type Table struct {
 	Shape
 	rows      *array.FixedSizeList
+	cells     Cells // the buffer of rows
 	decode    Decoder
 	wholeRows bool
 }
 
 // Wrap makes a table of cells, row after row, without copying them.
 func Wrap(shape Shape, cells Cells) *Table {
-	values := cellData(shape, cells.Slice(0, shape.Rows*shape.Columns))
+	cells = cells.Slice(0, shape.Rows*shape.Columns)
+	values := cellData(shape, cells)
 	rowType := apache.FixedSizeListOfNonNullable(int32(shape.Columns), shape.DataType())
 	rows := array.NewData(rowType, shape.Rows, []*memory.Buffer{nil}, []apache.ArrayData{values}, 0, 0)
-	return &Table{Shape: shape, rows: array.NewFixedSizeListData(rows)}
+	return &Table{Shape: shape, rows: array.NewFixedSizeListData(rows), cells: cells}
 }
 
 func cellData(shape Shape, cells Cells) *array.Data {
@@ -89,7 +91,8 @@ func (t *Table) Derive(shape Shape, decode Decoder) *Table {
 func (t *Table) Read(row, from int, scratch Cells) (Cells, error) {
 	switch {
 	case t.rows != nil:
-		return t.resident(row, from, scratch.Len()), nil
+		start := row*t.Columns + from
+		return t.cells.Slice(start, start+scratch.Len()), nil
 	case t.wholeRows && scratch.Len() < t.Columns:
 		whole, err := t.decode(row, 0, NewCells(t.Columns))
 		if err != nil {
@@ -100,16 +103,8 @@ func (t *Table) Read(row, from int, scratch Cells) (Cells, error) {
 	return t.decode(row, from, scratch)
 }
 
-func (t *Table) resident(row, from, n int) Cells {
-	start := row*t.Columns + from
-	switch values := t.rows.ListValues().(type) {
-	case *array.Int64:
-		return CellsOf(values.Int64Values()[start : start+n])
-	case *array.Float64:
-		return CellsOf(values.Float64Values()[start : start+n])
-	}
-	panic("arrow: a table holds int64 or float64")
-}
+// Resident reports whether [Table.Read] returns the table's own cells, and so never writes to its scratch.
+func (t *Table) Resident() bool { return t.rows != nil }
 
 // Row returns a row as an Arrow array, which shares the table's memory where it can.
 func (t *Table) Row(row int) (apache.Array, error) {

@@ -44,6 +44,17 @@ func (v Vector) Bytes() (n int) {
 	return n
 }
 
+// Slice returns the elements from one up to another.
+func (v Vector) Slice(from, to int) Vector {
+	lanes := slices.Clone(v.Lanes)
+	for i, lane := range lanes {
+		if lane.Values != nil {
+			lanes[i].Values = lane.Values[from:to]
+		}
+	}
+	return Vector{to - from, lanes}
+}
+
 // Map returns a vector of length n. Each of its lanes starts out neutral, and is filled from the same lane of v.
 func (v Vector) Map(n int, fill func(op Op, dst, src []float64)) Vector {
 	lanes := slices.Clone(v.Lanes)
@@ -78,7 +89,11 @@ func (v Vector) Over(set Set) Vector {
 func (v Vector) Scatter(n int, links []Link) Vector {
 	return v.Map(n, func(op Op, dst, src []float64) {
 		for _, link := range links {
-			dst[link.To] = op.Combine(dst[link.To], src[link.From], float64(link.Weight))
+			if op == Sum {
+				dst[link.To] = add(dst[link.To], float64(src[link.From]*float64(link.Weight)))
+			} else {
+				dst[link.To] = op.Combine(dst[link.To], src[link.From], float64(link.Weight))
+			}
 		}
 	})
 }
@@ -93,8 +108,12 @@ func (v Vector) Add(other Vector, weight float64) Vector {
 		}
 		lanes[i].Values = make([]float64, v.Len)
 		Each(len(src), jobCells, func(from, to int) {
-			for j, dst := from, lanes[i].Values; j < to; j++ {
-				dst[j] = lane.Op.Combine(lane.At(j), src[j], weight)
+			dst := lanes[i].Values[from:to]
+			if lane.Values == nil {
+				lane.Op.Fill(dst)
+				lane.Op.Add(dst, dst, src[from:], weight)
+			} else {
+				lane.Op.Add(dst, lane.Values[from:], src[from:], weight)
 			}
 		})
 	}

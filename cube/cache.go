@@ -104,15 +104,37 @@ func (o *cacheOwner) get(
 	cache.Lock()
 	defer cache.Unlock()
 	if cache.entries[key] == element && entry.bytes == 0 {
-		entry.bytes, entry.slow = entryBytes+vector.Bytes(), time.Since(start) > slowResult
-		cache.bytes, cache.largest = cache.bytes+entry.bytes, max(cache.largest, entry.bytes)
-		if err != nil || entry.bytes > CacheBudget {
+		if err != nil {
 			evict(element)
+		} else {
+			admit(element, vector, time.Since(start))
 		}
-		trim(false)
-		trim(true)
 	}
 	return vector, err
+}
+
+// offer keeps an answer that nobody has asked for yet. It never waits for one that is being worked out.
+func (o *cacheOwner) offer(calls []arrow.Term, locations arrow.Set, q question, v arrow.Vector, took time.Duration) {
+	key := o.key(calls, locations, q)
+	cache.Lock()
+	defer cache.Unlock()
+	if cache.entries[key] == nil {
+		entry := &cacheEntry{key: key, result: func() (arrow.Vector, error) { return v, nil }}
+		cache.entries[key] = cache.recent.PushFront(entry)
+		admit(cache.entries[key], v, took)
+	}
+}
+
+// admit charges a finished entry to the budget.
+func admit(element *list.Element, vector arrow.Vector, took time.Duration) {
+	entry := element.Value.(*cacheEntry)
+	entry.bytes, entry.slow = entryBytes+vector.Bytes(), took > slowResult
+	cache.bytes, cache.largest = cache.bytes+entry.bytes, max(cache.largest, entry.bytes)
+	if entry.bytes > CacheBudget {
+		evict(element)
+	}
+	trim(false)
+	trim(true)
 }
 
 // trim evicts the least recently used entries, of the quick ones or of all. It spares small ones, such as totals, while

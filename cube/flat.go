@@ -6,6 +6,8 @@ import "cubist/arrow"
 type Grouping struct {
 	Items int
 	Links []arrow.Link
+
+	first []int32 // where the links of each item start, if they are in that order
 }
 
 // Of returns the value of each item.
@@ -13,6 +15,14 @@ func (g *Grouping) Of(byCall *Series) *Series { return byCall.Scatter(g.Items, g
 
 // Terms selects the calls that make up some items.
 func (g *Grouping) Terms(items arrow.Set) (terms []arrow.Term) {
+	if g.first != nil {
+		for _, r := range items.Within(0, ID(g.Items)) {
+			for _, link := range g.Links[g.first[r.From]:g.first[r.To]] {
+				terms = append(terms, arrow.Term{Index: link.From, Weight: float64(link.Weight)})
+			}
+		}
+		return terms
+	}
 	wanted := make([]bool, g.Items)
 	for item := range items.Within(0, ID(g.Items)).All() {
 		wanted[item] = true
@@ -27,6 +37,22 @@ func (g *Grouping) Terms(items arrow.Set) (terms []arrow.Term) {
 
 func (g *Grouping) link(slot int32, item ID, weight float32) {
 	g.Links = append(g.Links, arrow.Link{From: slot, To: item, Weight: weight})
+}
+
+// index sorts the links by item, so that [Grouping.Terms] reads only those that it returns.
+func (g *Grouping) index() {
+	next, sorted := make([]int32, g.Items+2), make([]arrow.Link, len(g.Links))
+	for _, link := range g.Links {
+		next[link.To+2]++
+	}
+	for item := range g.Items {
+		next[item+2] += next[item+1]
+	}
+	for _, link := range g.Links {
+		sorted[next[link.To+1]] = link
+		next[link.To+1]++
+	}
+	g.Links, g.first = sorted, next
 }
 
 // A FlatPart is one of a region's three items in a flat profile.
@@ -90,5 +116,6 @@ func (e *Experiment) Flat(scope Scope) *Flat {
 		flat.link(c.Slot(leaf, true), FlatItem(region, FlatInclusive), -1)
 		flat.link(c.Slot(leaf, true), FlatItem(region, FlatSubroutines), -1)
 	}
+	flat.index()
 	return flat
 }

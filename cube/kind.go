@@ -82,21 +82,31 @@ func integers(v arrow.Vector) []float64 {
 		return floats(v)
 	}
 	numbers := make([]float64, v.Len)
-	for i := range numbers {
-		numbers[i] = arrow.IntegerAt(v, i)
-	}
+	arrow.Each(v.Len, valuesPerJob, func(from, to int) {
+		for i := from; i < to; i++ {
+			numbers[i] = arrow.IntegerAt(v, i)
+		}
+	})
 	return numbers
 }
 
 func extremes(v arrow.Vector) []float64 {
-	numbers := make([]float64, v.Len)
-	for i := range numbers {
-		if numbers[i] = v.Lanes[0].At(i); math.Abs(numbers[i]) == math.MaxFloat64 {
-			numbers[i] = Undefined
-		}
+	values := v.Lanes[0].Values
+	if values != nil && arrow.Min.Fold(values) > -math.MaxFloat64 && arrow.Max.Fold(values) < math.MaxFloat64 {
+		return values
 	}
+	numbers := make([]float64, v.Len)
+	arrow.Each(v.Len, valuesPerJob, func(from, to int) {
+		for i := from; i < to; i++ {
+			if numbers[i] = v.Lanes[0].At(i); math.Abs(numbers[i]) == math.MaxFloat64 {
+				numbers[i] = Undefined
+			}
+		}
+	})
 	return numbers
 }
+
+const valuesPerJob = 1 << 16
 
 // PerValue makes a kind's Numbers from a function of the lanes of one value.
 func PerValue(number func(lanes []float64) float64) func(arrow.Vector) []float64 {

@@ -112,11 +112,7 @@ func (s *System) PerNode(byLocation arrow.Vector) arrow.Vector {
 				}
 			}
 		})
-		for n := s.Len() - 1; n >= 0; n-- {
-			if p := s.Parent[n]; p != None {
-				dst[p] = op.Combine(dst[p], dst[n], 1)
-			}
-		}
+		op.Gather(dst, dst, s.Parent)
 	})
 }
 

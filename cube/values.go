@@ -1,7 +1,11 @@
 package cube
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
+	"sync"
+	"time"
 
 	"cubist/arrow"
 )
@@ -26,8 +30,14 @@ type Stored struct {
 	RowCall   []ID           // the call path of each row; each occurs at most once
 	Fields    []*arrow.Table // one for each field of the kind
 	Origin    string         // where errors say that the values come from
+	// Costly says that the rows are worked out when they are read, so a pass over all should serve both axes.
+	Costly bool
 
 	cache cacheOwner
+	index struct {
+		sync.Once
+		rowOf []int32
+	}
 }
 
 // Zeros returns values that are neutral everywhere.
@@ -57,7 +67,7 @@ func (s *Stored) reduce(n int, field func(*arrow.Table, arrow.Op) (arrow.Vector,
 	for i, table := range s.Fields {
 		vector, err := field(table, s.Kind.Fields[i])
 		if err != nil {
-			return arrow.Vector{}, fmt.Errorf("%s: %w", s.Origin, err)
+			return arrow.Vector{}, s.Blame(err)
 		}
 		joined.Lanes = append(joined.Lanes, vector.Lanes...)
 	}
@@ -73,61 +83,48 @@ func (s *Stored) perRow(rows, locations arrow.Set) (arrow.Vector, error) {
 // ByCall implements [Values].
 func (s *Stored) ByCall(locations arrow.Set) (arrow.Vector, error) {
 	return s.cache.get(nil, locations, byCall, func() (arrow.Vector, error) {
+		if s.hasMargins() && locations.Len() == s.Fields[0].Columns {
+			return s.margins(byCall)
+		}
 		rows, err := s.perRow(arrow.Span(0, int32(len(s.RowCall))), locations)
-		return rows.Map(s.Calls.Slots(), func(op arrow.Op, slots, rows []float64) {
-			for row, call := range s.RowCall {
-				slots[s.Calls.Slot(call, s.Inclusive)] = rows[row]
-			}
-			s.Calls.Complete(op, slots, s.Inclusive)
-		}), err
+		return s.slots(rows), err
 	})
 }
 
-// Complete takes the slots of the call tree with only their inclusive or only their exclusive half set, and works out
-// the other half.
-func (c *Calls) Complete(op arrow.Op, slots []float64, haveInclusive bool) {
-	exclusive, inclusive := slots[:c.Len()], slots[c.Len():]
-	below := inclusive
-	if haveInclusive {
-		below = exclusive
-	}
-	op.Fill(below)
-	for call := c.Len() - 1; call >= 0; call-- {
-		if haveInclusive {
-			exclusive[call] = op.Combine(inclusive[call], below[call], -1)
-		} else {
-			inclusive[call] = op.Combine(exclusive[call], below[call], 1)
+// slots turns a value for each row into one for each slot of the call tree.
+func (s *Stored) slots(rows arrow.Vector) arrow.Vector {
+	return rows.Map(s.Calls.Slots(), func(op arrow.Op, slots, rows []float64) {
+		given := slots[s.Calls.Slot(0, s.Inclusive):]
+		for row, call := range s.RowCall {
+			given[call] = rows[row]
 		}
-		if p := c.Parent[call]; p != None {
-			below[p] = op.Combine(below[p], inclusive[call], 1)
-		}
-	}
+		s.Calls.Complete(op, slots, s.Inclusive)
+	})
 }
 
-// Weights restates a selection in terms of only inclusive or only exclusive values, with a weight for each call path.
-func (c *Calls) Weights(calls []arrow.Term, asInclusive bool) []float64 {
-	weights := make([]float64, c.Len())
-	add := func(inclusive bool) (found bool) {
-		for _, term := range calls {
-			if call, is := c.CallOf(term.Index); is == inclusive {
-				weights[call], found = weights[call]+term.Weight, true
-			}
-		}
-		return found
-	}
-	if add(!asInclusive) {
-		for i := range c.Len() {
-			if asInclusive { // an own value is the subtree less the children's subtrees
-				if call := c.Len() - 1 - i; c.Parent[call] != None {
-					weights[call] -= weights[c.Parent[call]]
-				}
-			} else if c.Parent[i] != None { // a subtree is all the own values in it
-				weights[i] += weights[c.Parent[i]]
-			}
+func (s *Stored) hasMargins() bool {
+	return s.Costly && s.Kind == Float && !s.Inclusive && len(s.RowCall) > 0
+}
+
+// margins answers one of the two questions about the whole experiment, and leaves the other answer in the cache.
+func (s *Stored) margins(asked question) (arrow.Vector, error) {
+	weights, start := make([]float64, len(s.RowCall)), time.Now()
+	for row, call := range s.RowCall {
+		if call < s.Calls.Tasks {
+			weights[row] = 1
 		}
 	}
-	add(asInclusive)
-	return weights
+	rows, columns, err := s.Fields[0].Margins(weights)
+	if err != nil {
+		return arrow.Vector{}, s.Blame(err)
+	}
+	slots := s.slots(rows)
+	if asked == byCall {
+		s.cache.offer(s.Calls.Everything(), nil, byLocation, columns, time.Since(start))
+		return slots, nil
+	}
+	s.cache.offer(nil, arrow.Span(0, int32(columns.Len)), byCall, slots, time.Since(start))
+	return columns, nil
 }
 
 // rows returns the rows that a selection needs. A minimum or maximum leaves out what the selection subtracts.
@@ -135,10 +132,20 @@ func (s *Stored) rows(calls []arrow.Term) (rows []arrow.Term) {
 	if len(s.RowCall) == 0 {
 		return nil
 	}
+	if few, ok := s.Calls.restateFew(calls, s.Inclusive); ok {
+		s.index.Do(func() { s.index.rowOf = s.RowOf() })
+		for _, term := range few {
+			if row := s.index.rowOf[term.Index]; row != None {
+				rows = append(rows, arrow.Term{Index: row, Weight: term.Weight})
+			}
+		}
+		slices.SortFunc(rows, func(a, b arrow.Term) int { return cmp.Compare(a.Index, b.Index) })
+		return rows
+	}
 	weights := s.Calls.Weights(calls, s.Inclusive)
 	for row, call := range s.RowCall {
 		if weights[call] != 0 {
-			rows = append(rows, arrow.Term{Index: int32(row), Weight: weights[call]})
+			rows = append(slices.Grow(rows, len(s.RowCall)-row), arrow.Term{Index: int32(row), Weight: weights[call]})
 		}
 	}
 	return rows
@@ -147,6 +154,9 @@ func (s *Stored) rows(calls []arrow.Term) (rows []arrow.Term) {
 // ByLocation implements [Values].
 func (s *Stored) ByLocation(calls []arrow.Term) (arrow.Vector, error) {
 	return s.cache.get(calls, nil, byLocation, func() (arrow.Vector, error) {
+		if s.hasMargins() && slices.Equal(calls, s.Calls.Everything()) {
+			return s.margins(byLocation)
+		}
 		rows := s.rows(calls)
 		return s.reduce(s.Fields[0].Columns, func(table *arrow.Table, op arrow.Op) (arrow.Vector, error) {
 			return table.PerColumn(op, rows)
@@ -171,4 +181,12 @@ func (s *Stored) Total(calls []arrow.Term, locations arrow.Set) (arrow.Vector, e
 		slots, err := s.ByCall(locations)
 		return slots.Total(calls), err
 	})
+}
+
+// Blame names the source of the values in an error from reading their tables.
+func (s *Stored) Blame(err error) error {
+	if err == nil || s.Origin == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", s.Origin, err)
 }

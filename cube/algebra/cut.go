@@ -7,6 +7,7 @@ import (
 
 	"cubist/arrow"
 	"cubist/cube"
+	"cubist/cube/cells"
 	"cubist/cube/cubepl"
 	"cubist/cube/remap"
 )
@@ -47,7 +48,11 @@ func (c Cut) Apply(input Input) (*cube.Experiment, error) {
 		if m.Type.Derived() && !isEvaluatedFirst(source) && (!treeChanged || !hasCellValues(source)) {
 			continue
 		}
-		p := &part{tabulate(in.Experiment, source), in}
+		rows, err := cells.Tabulate(in.Experiment, source)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", in.Name, err)
+		}
+		p := &part{rows, in}
 		if p.Inclusive {
 			p.in = inclusive
 		}

@@ -62,7 +62,11 @@ func (op operation) metric(result *cube.Experiment, sources []source) (*cube.Met
 			return nil, fmt.Errorf("metric %.80q is in %.20s in %s, and in %.20s in %s",
 				m.Name, first.Unit, first.in.Name, s.Unit, s.in.Name)
 		}
-		parts[i] = &part{in: s.in, Stored: tabulate(s.in.Experiment, s.Metric)}
+		rows, err := cells.Tabulate(s.in.Experiment, s.Metric)
+		if err != nil {
+			return nil, err
+		}
+		parts[i] = &part{rows, s.in}
 	}
 	if a, b := unifyKinds(parts); a != nil {
 		return nil, fmt.Errorf("metric %.80q holds %s values in %s, and %s values in %s",
@@ -98,16 +102,4 @@ func hasCellValues(m *cube.Metric) bool {
 func isEvaluatedFirst(m *cube.Metric) bool {
 	_, isLinear := m.Values.(*linear.Form)
 	return hasCellValues(m) && !isLinear
-}
-
-// tabulate returns a metric's values as tables. Most derived metrics are about a few regions, and get few rows.
-func tabulate(e *cube.Experiment, m *cube.Metric) *cube.Stored {
-	form, isLinear := m.Values.(*linear.Form)
-	if !isLinear {
-		return e.Tabulate(m)
-	}
-	calls := cells.Calls(&e.Calls, func(call cube.ID) bool {
-		return slices.ContainsFunc(form.Terms, func(t linear.Term) bool { return t.Weights.At(call) != 0 })
-	})
-	return cells.Store(e, m.Kind, false, calls, cells.Of(form, m.Kind))
 }

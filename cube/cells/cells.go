@@ -77,6 +77,7 @@ func store(
 	shape := arrow.Shape{Rows: len(calls), Columns: locations, Integer: kind.Integer}
 	return &cube.Stored{
 		Calls: tree, Kind: kind, Inclusive: inclusive, RowCall: calls, Fields: []*arrow.Table{table(shape, decode)},
+		Costly: true,
 	}
 }
 

@@ -12,6 +12,7 @@ func ofStored(s *cube.Stored) Reader {
 	fields := make([]*field, len(s.Fields))
 	for i, table := range s.Fields {
 		fields[i] = &field{calls: s.Calls, inclusive: s.Inclusive, rowOf: rowOf, table: table, op: s.Kind.Fields[i]}
+		fields[i].inPlace = table.Resident() && !table.Integer && table.Rows == len(rowOf)
 		fields[i].kept = sync.OnceValue(fields[i].plan)
 	}
 	if s.Kind == cube.Float || s.Kind.Integer {
@@ -37,6 +38,7 @@ type field struct {
 	rowOf     []int32
 	table     *arrow.Table
 	op        arrow.Op
+	inPlace   bool // reading a row writes nothing
 	kept      func() map[cube.ID]func() ([]float64, error)
 }
 
@@ -60,41 +62,36 @@ func (f *field) row(call cube.ID, from int, scratch []float64) ([]float64, error
 	if !f.table.Integer {
 		return cells.Floats(), err
 	}
-	for i, whole := range cells.Ints() {
-		scratch[i] = float64(whole)
+	if err == nil {
+		arrow.Floats(scratch, cells.Ints())
 	}
 	return scratch, err
 }
 
-// chunk is how many numbers go through several steps together, so that they stay in the fastest cache.
-const chunk = 1024
-
 // own subtracts the rows of a call's children from its own row.
 func (f *field) own(call cube.ID, from int, dst []float64) error {
-	step := len(dst)
-	if f.table.TileWidth() < f.table.Columns {
-		step = min(step, chunk)
+	spare := dst
+	if !f.inPlace {
+		borrowed := Borrow(len(dst))
+		defer Return(borrowed)
+		spare = *borrowed
 	}
-	spare := Borrow(step)
-	defer Return(spare)
-	for ; len(dst) > 0; dst, from = dst[step:], from+step {
-		step = min(step, len(dst))
-		below := dst[:step]
-		clear(below)
-		for child := range f.calls.Children(call) {
-			row, err := f.row(child, from, (*spare)[:step])
-			if err != nil {
-				return err
-			}
-			f.op.Into(below, row, 1)
+	below, err := f.row(call+1, from, dst)
+	for child := f.calls.End[call+1]; child < f.calls.End[call] && err == nil; child = f.calls.End[child] {
+		var row []float64
+		if row, err = f.row(child, from, spare); err == nil {
+			f.op.Add(dst, below, row, 1)
+			below = dst
 		}
-		row, err := f.row(call, from, (*spare)[:step])
-		if err != nil {
-			return err
-		}
-		f.op.Subtract(below, row, below)
 	}
-	return nil
+	if err != nil {
+		return err
+	}
+	row, err := f.row(call, from, spare)
+	if err == nil {
+		f.op.Add(dst, row, below, -1)
+	}
+	return err
 }
 
 // subtree combines the rows of a call and of all below it.

@@ -32,7 +32,7 @@ func (m *machine) eval(n *node) value {
 	case opProperty:
 		return value{text: m.property(n.name, n.args[0].value.text), isText: true}
 	case opFunction:
-		return m.each(m.eval(n.args[0]), func(x float64) float64 { return finite(n.function(x)) })
+		return m.apply(n.function, m.eval(n.args[0]))
 	case opRandom:
 		return m.each(m.eval(n.args[0]), func(x float64) float64 { return x * rand.New(&m.random).Float64() })
 	case opNot:
@@ -49,7 +49,22 @@ func (m *machine) eval(n *node) value {
 	return m.binary(n)
 }
 
-func (m *machine) not(v value) value { return m.each(v, func(x float64) float64 { return 1 - x }) }
+// apply returns a function of a value. An infinite result is undefined.
+func (m *machine) apply(function func(dst, src []float64), v value) value {
+	if v.column == nil {
+		m.single[0] = v.number
+		function(m.single[:], m.single[:])
+		return number(finite(m.single[0]))
+	}
+	result := m.newColumn()
+	function(result, m.spread(v))
+	arrow.Finite(result, result)
+	return m.numbers(result)
+}
+
+func (m *machine) not(v value) value {
+	return m.apply(func(dst, src []float64) { arrow.Distance(dst, src, 1, -1, -1) }, v)
+}
 
 func (m *machine) binary(n *node) value {
 	left := m.eval(n.args[0])
@@ -71,6 +86,8 @@ func (m *machine) combine(op op, a, b value) value {
 		return m.combineSums(op, a, b)
 	case b.isZero() && (op == opAdd || op == opSubtract):
 		return m.numbers(m.spread(a))
+	case op == opPower && b.column == nil && b.number == 2:
+		return m.apply(func(dst, src []float64) { arrow.Multiply(dst, src, src) }, a)
 	}
 	result := m.newColumn()
 	arithmeticOver(op, result, m.spread(a), m.spread(b), m.zeroByZero)
@@ -87,12 +104,8 @@ func (m *machine) choose(condition, yes, no value) value {
 	case yes.isSum() || no.isSum():
 		return m.zipSums(yes, no, func(a, b value) value { return m.choose(condition, a, b) })
 	}
-	result, others := m.newColumn(), m.spread(no)
-	for i, x := range m.spread(yes) {
-		if result[i] = x; condition.numbers[i] == 0 {
-			result[i] = others[i]
-		}
-	}
+	result := m.newColumn()
+	arrow.Choose(result, condition.numbers, m.spread(yes), m.spread(no))
 	return m.numbers(result)
 }
 

@@ -2,8 +2,9 @@ package cubepl
 
 import (
 	"errors"
+	"slices"
 
-	"cubist/cube/cells"
+	"cubist/arrow"
 )
 
 // batch is how many lanes run together: enough to hide the cost of a step, and few enough to stay in the cache.
@@ -22,11 +23,12 @@ func (f loaderFunc) load(_ *machine, slot int) ([]float64, float64, error) { ret
 // A filling is the state of a fill. It is part of the machine, because a profile with few locations takes a fill for
 // every few numbers, and allocating would cost more than computing.
 type filling struct {
-	loader   loader
-	loaded   []loadedInput
-	from     int // the first number of this run
-	length   int
-	borrowed []*[]float64
+	loader  loader
+	loaded  []loadedInput
+	from    int // the first number of this run
+	length  int
+	buffers [][]float64
+	taken   int // of the buffers
 }
 
 type loadedInput struct {
@@ -57,7 +59,7 @@ func (m *machine) fill(dst []float64, steps int, seed uint64, inputs loader) err
 		case err != nil:
 			return err
 		case result.column == nil:
-			repeat(part, result.number)
+			arrow.Repeat(part, result.number)
 		default:
 			copy(part, result.numbers)
 		}
@@ -87,21 +89,15 @@ func (m *machine) loadWindow(slot int) value {
 
 // buffer returns memory for an input, which lasts for this fill.
 func (f *filling) buffer() []float64 {
-	f.borrowed = append(f.borrowed, cells.Borrow(f.length))
-	return *f.borrowed[len(f.borrowed)-1]
+	if f.taken == len(f.buffers) {
+		f.buffers = append(f.buffers, nil)
+	}
+	buffer := &f.buffers[f.taken]
+	*buffer, f.taken = slices.Grow((*buffer)[:0], f.length)[:f.length], f.taken+1
+	return *buffer
 }
 
 func (f *filling) release() {
-	for _, buffer := range f.borrowed {
-		cells.Return(buffer)
-	}
-	clear(f.borrowed)
 	clear(f.loaded)
-	f.loader, f.borrowed = nil, f.borrowed[:0]
-}
-
-func repeat(dst []float64, x float64) {
-	for i := range dst {
-		dst[i] = x
-	}
+	f.loader, f.taken = nil, 0
 }

@@ -2,7 +2,6 @@ package cubepl
 
 import (
 	"math"
-	"sync/atomic"
 
 	"cubist/arrow"
 	"cubist/cube"
@@ -77,7 +76,7 @@ func (f fold) over(total, values []float64, set arrow.Set) error {
 // vector returns values that regroup as the fold would combine them.
 func (f fold) vector(values []float64, regroups bool) arrow.Vector {
 	ones := arrow.Lane{Op: arrow.Count, Values: make([]float64, len(values))}
-	repeat(ones.Values, 1)
+	arrow.Repeat(ones.Values, 1)
 	lanes := []arrow.Lane{{Op: f.op, Values: values}, ones, {Op: arrow.Count}}
 	if f.code != nil || !regroups {
 		lanes[2] = ones
@@ -118,7 +117,7 @@ func (s *Scope) folded(m *cube.Metric, f *formula, c *code) (applies bool, err e
 	if f.aggr == nil && (post || f.plus == nil && m.Type == cube.PrederivedExclusive) {
 		return false, nil
 	}
-	v := &folded{e: s.Experiment, typ: m.Type, read: skipUndefined(c.cellReader(post, m.Kind.Integer), new(atomic.Bool))}
+	v := &folded{e: s.Experiment, typ: m.Type, read: cells.Defined(c.cellReader(post, m.Kind.Integer), func(int32) {})}
 	if post {
 		v.post, v.postKind = c.postderived(m.Kind.Integer)
 	} else if v.plus, err = s.fold(m, f.plus, 1); err != nil {
@@ -229,7 +228,11 @@ func (f *folded) perLocation(calls []arrow.Term) ([]float64, error) {
 			return nil, err
 		}
 		values = f.postKind.Numbers(vector)
-		clearUndefined(values)
+		for i, x := range values {
+			if isUndefined(x) {
+				values[i] = 0
+			}
+		}
 		return values, nil
 	}
 	return values, arrow.Parallel((len(values)+tile-1)/tile, 0, func(job int, _ arrow.Cells) error {

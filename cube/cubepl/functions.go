@@ -9,22 +9,33 @@ import (
 
 type function struct {
 	op     op
-	of     func(float64) float64
+	of     func(dst, src []float64)
 	detail string
 }
 
 func numeric(of func(float64) float64, detail string) function {
+	return vectorized(func(dst, src []float64) {
+		for i, x := range src {
+			dst[i] = of(x)
+		}
+	}, detail)
+}
+
+func vectorized(of func(dst, src []float64), detail string) function {
 	return function{op: opFunction, of: of, detail: detail}
 }
 
-// unlessNegative gives 0 for a negative argument, as CubeLib does.
-func unlessNegative(f func(float64) float64) func(float64) float64 {
-	return func(x float64) float64 {
-		if x < 0 {
-			return 0
-		}
-		return f(x)
+// bySign scales positive numbers by one factor, and negative ones by another.
+func bySign(positive, negative float64) func(dst, src []float64) {
+	return func(dst, src []float64) { arrow.Distance(dst, src, 0, positive, negative) }
+}
+
+// logarithm gives 0 for a negative argument, as CubeLib does.
+func logarithm(x float64) float64 {
+	if x < 0 {
+		return 0
 	}
+	return math.Log(x)
 }
 
 func sign(x float64) float64 {
@@ -35,14 +46,14 @@ func sign(x float64) float64 {
 }
 
 var functions = map[string]function{
-	"abs":   numeric(math.Abs, "absolute value"),
+	"abs":   vectorized(bySign(1, -1), "absolute value"),
 	"sgn":   numeric(sign, "sign: -1, 0 or 1"),
-	"pos":   numeric(func(x float64) float64 { return max(x, 0) }, "the number if it is positive, or else 0"),
-	"neg":   numeric(func(x float64) float64 { return min(x, 0) }, "the number if it is negative, or else 0"),
+	"pos":   vectorized(bySign(1, 0), "the number if it is positive, or else 0"),
+	"neg":   vectorized(bySign(0, 1), "the number if it is negative, or else 0"),
 	"floor": numeric(math.Floor, "round down"),
 	"ceil":  numeric(math.Ceil, "round up"),
-	"sqrt":  numeric(unlessNegative(math.Sqrt), "square root"),
-	"log":   numeric(unlessNegative(math.Log), "natural logarithm"),
+	"sqrt":  vectorized(arrow.Root, "square root"),
+	"log":   numeric(logarithm, "natural logarithm"),
 	"exp":   numeric(math.Exp, "e to the power of a number"),
 	"sin":   numeric(math.Sin, "sine"),
 	"cos":   numeric(math.Cos, "cosine"),
@@ -121,31 +132,33 @@ func arithmetic(op op, a, b, zeroByZero float64) float64 {
 	return max(a, b) // opOr
 }
 
-// arithmeticOver is arithmetic on whole columns. The common operators have loops of their own.
+// arithmeticOver is arithmetic on whole columns.
 func arithmeticOver(op op, dst, a, b []float64, zeroByZero float64) {
-	a, b = a[:len(dst)], b[:len(dst)]
 	switch op {
 	case opAdd:
-		copy(dst, a)
-		arrow.Sum.Into(dst, b, 1)
+		arrow.Count.Add(dst, a, b, 1)
 	case opSubtract:
-		arrow.Sum.Subtract(dst, a, b)
-	case opMultiply:
-		for i := range dst {
-			if dst[i] = a[i] * b[i]; a[i] == 0 {
-				dst[i] = 0
-			}
-		}
+		arrow.Sum.Add(dst, a, b, -1)
+	case opMultiply, opAnd:
+		arrow.Multiply(dst, a, b)
 	case opDivide:
-		for i := range dst {
-			if dst[i] = a[i] / b[i]; b[i] == 0 {
-				dst[i] = arithmetic(op, a[i], 0, zeroByZero)
-			}
-		}
+		arrow.Divide(dst, a, b, zeroByZero)
+	case opMin:
+		arrow.Smaller(dst, a, b)
+	case opMax, opOr:
+		arrow.Larger(dst, a, b)
+	case opEqual:
+		arrow.Equal(dst, a, b)
+	case opUnequal, opXor:
+		arrow.Unequal(dst, a, b)
+	case opLess:
+		arrow.Less(dst, a, b)
 	case opGreater:
-		for i := range dst {
-			dst[i] = truth(a[i] > b[i])
-		}
+		arrow.Less(dst, b, a)
+	case opAtMost:
+		arrow.AtMost(dst, a, b)
+	case opAtLeast:
+		arrow.AtMost(dst, b, a)
 	default:
 		for i := range dst {
 			dst[i] = arithmetic(op, a[i], b[i], zeroByZero)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"cubist/arrow"
 	"cubist/cube"
 )
 
@@ -38,6 +39,7 @@ type machine struct {
 	window  func(slot int) value // loadWindow, bound once
 	cell    cellLoader
 
+	single  [1]float64 // for a function of one number
 	scratch [][]float64
 	used    int
 	headers [16]column // for the first columns of a run
@@ -132,7 +134,7 @@ func (m *machine) spread(v value) []float64 {
 		m.diverge()
 	}
 	lanes := m.newColumn()
-	repeat(lanes, v.number)
+	arrow.Repeat(lanes, v.number)
 	return lanes
 }
 

@@ -1,6 +1,7 @@
 package cubepl
 
 import (
+	"cmp"
 	"slices"
 
 	"cubist/arrow"
@@ -34,7 +35,7 @@ func (c *code) postderived(whole bool) (cube.Values, *cube.Kind) {
 	p.kind.Numbers = func(v arrow.Vector) []float64 {
 		numbers, err := p.evaluate(v)
 		if err != nil { // the query has already met it, unless only a regrouped value causes it
-			repeat(numbers, cube.Undefined)
+			arrow.Repeat(numbers, cube.Undefined)
 		}
 		return numbers
 	}
@@ -50,28 +51,35 @@ func (c coordinate) op() arrow.Op {
 }
 
 func (p *postderived) evaluate(v arrow.Vector) ([]float64, error) {
+	const stretch = 1 << 15
 	result := make([]float64, v.Len)
-	err := p.withMachine(cube.Undefined, func(m *machine) error {
-		return m.fill(result, stepsPerValue(v.Len), 0, loaderFunc(func(slot int) ([]float64, float64, error) {
-			part := arrow.Vector{Len: v.Len, Lanes: v.Lanes[p.first[slot]:p.first[slot+1]]}
-			switch coordinate := p.inputs[slot].coordinate; coordinate {
-			case noCoordinate:
-				return p.operands[slot].Kind.Numbers(part), 0, nil
-			case metricID:
-				return nil, float64(p.id), nil
-			case locationKind:
-				return kindsOf(part), 0, nil
-			}
-			return cube.Minimum.Numbers(part), 0, nil
-		}))
-	})
-	if p.whole {
-		truncate(result)
+	return result, cmp.Or(arrow.Split(v.Len, stretch, func(from, to int) error {
+		numbers := result[from:to]
+		err := p.withMachine(cube.Undefined, func(m *machine) error {
+			return m.fill(numbers, stepsPerValue(v.Len), uint64(from), p.loader(v.Slice(from, to)))
+		})
+		if p.whole {
+			truncate(numbers)
+		}
+		arrow.Finite(numbers, numbers)
+		return err
+	})...)
+}
+
+// loader reads the inputs from their lanes of a vector.
+func (p *postderived) loader(v arrow.Vector) loaderFunc {
+	return func(slot int) ([]float64, float64, error) {
+		part := arrow.Vector{Len: v.Len, Lanes: v.Lanes[p.first[slot]:p.first[slot+1]]}
+		switch coordinate := p.inputs[slot].coordinate; coordinate {
+		case noCoordinate:
+			return p.operands[slot].Kind.Numbers(part), 0, nil
+		case metricID:
+			return nil, float64(p.id), nil
+		case locationKind:
+			return kindsOf(part), 0, nil
+		}
+		return cube.Minimum.Numbers(part), 0, nil
 	}
-	for i, x := range result {
-		result[i] = finite(x)
-	}
-	return result, err
 }
 
 var kindsOf = cube.PerValue(func(count []float64) float64 {
@@ -158,7 +166,7 @@ func (p *postderived) Cells() cells.Reader { return p.cellReader(true, p.whole) 
 
 // constant repeats one value n times, in lanes that keep it however they are regrouped.
 func constant(one arrow.Vector, n int) arrow.Vector {
-	repeated := one.Map(n, func(_ arrow.Op, dst, src []float64) { repeat(dst, src[0]) })
+	repeated := one.Map(n, func(_ arrow.Op, dst, src []float64) { arrow.Repeat(dst, src[0]) })
 	for i, lane := range repeated.Lanes {
 		if lane.Values != nil {
 			repeated.Lanes[i].Op = arrow.Max

@@ -118,41 +118,28 @@ func (c *code) prederived(inclusive, whole bool) (cube.Values, *cube.Kind) {
 	if whole {
 		kind = cube.Int
 	}
-	p.sums = cells.Store(c.e, kind, inclusive, calls, skipUndefined(read, &p.sawGap))
+	hasGap := make([]atomic.Bool, c.e.Calls.Len())
+	p.sums = cells.Store(c.e, kind, inclusive, calls, cells.Defined(read, func(slot int32) {
+		call, _ := c.e.Calls.CallOf(slot)
+		hasGap[call].Store(true)
+		p.sawGap.Store(true)
+	}))
 	if whole {
 		return p.sums, kind
 	}
 	p.gaps = cells.Store(c.e, kind, inclusive, calls, func(slot int32, from int, scratch []float64) ([]float64, error) {
+		if call, _ := c.e.Calls.CallOf(slot); !hasGap[call].Load() { // the sums have been over these cells
+			clear(scratch)
+			return scratch, nil
+		}
 		numbers, err := read(slot, from, scratch)
 		for i, x := range numbers {
 			scratch[i] = truth(isUndefined(x))
 		}
 		return scratch, err
 	})
+	p.gaps.Costly = false // it must read no cell that the sums have not
 	return p, guarded
-}
-
-// skipUndefined reads undefined cells as zeros, and notes when it does. The reader must return its scratch.
-func skipUndefined(read cells.Reader, met *atomic.Bool) cells.Reader {
-	return func(slot int32, from int, scratch []float64) ([]float64, error) {
-		numbers, err := read(slot, from, scratch)
-		if clearUndefined(numbers) {
-			met.Store(true)
-		}
-		return numbers, err
-	}
-}
-
-func clearUndefined(numbers []float64) (some bool) {
-	if !isUndefined(arrow.Sum.Fold(numbers)) {
-		return false
-	}
-	for i, x := range numbers {
-		if isUndefined(x) {
-			numbers[i] = 0
-		}
-	}
-	return true
 }
 
 func (p *prederived) ask(question func(cube.Values) (arrow.Vector, error)) (arrow.Vector, error) {

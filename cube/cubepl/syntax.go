@@ -60,7 +60,7 @@ type node struct {
 	value    value  // of a literal; the arguments of opProperty and opSet are literals in args
 	name     string // of a variable, metric or function
 	slot     int    // in the program's variables or inputs
-	function func(float64) float64
+	function func(dst, src []float64)
 	builtin  *builtin
 	pattern  *pattern
 

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"cubist/cube"
+	"cubist/cube/cells"
 )
 
 // An Expecter is a writer that wants to know how many bytes are to come, to show progress or to reserve space.
@@ -59,7 +60,9 @@ func plan(e *cube.Experiment) (members []member, err error) {
 		if m.Type.Derived() || m.Void {
 			continue
 		}
-		if values[id] = e.Tabulate(m); len(values[id].RowCall) == 0 {
+		if values[id], err = cells.Tabulate(e, m); err != nil {
+			return nil, err
+		} else if len(values[id].RowCall) == 0 {
 			continue
 		}
 		name := fmt.Sprint(id)

@@ -120,10 +120,11 @@ func (f *Form) ByCall(locations arrow.Set) (arrow.Vector, error) {
 func (f *Form) ByLocation(calls []arrow.Term) (arrow.Vector, error) {
 	plain := func(source cube.Values) (arrow.Vector, error) { return source.ByLocation(calls) }
 	return f.sum(f.locations, plain, func(term Term) (arrow.Vector, error) {
-		var weighted []arrow.Term
-		for call, selected := range f.calls.Weights(calls, false) {
-			if weight := selected * term.Weights.At(cube.ID(call)); weight != 0 {
-				weighted = append(weighted, arrow.Term{Index: int32(call), Weight: weight})
+		selected := f.calls.Restate(calls, false)
+		weighted := selected[:0]
+		for _, call := range selected {
+			if call.Weight *= term.Weights.At(call.Index); call.Weight != 0 {
+				weighted = append(weighted, call)
 			}
 		}
 		return term.Values.ByLocation(weighted)
@@ -146,6 +147,23 @@ func (f *Form) Total(calls []arrow.Term, locations arrow.Set) (arrow.Vector, err
 			}
 		}), err
 	})
+}
+
+// Support implements [cells.Supporter].
+func (f *Form) Support() ([]bool, error) {
+	used := make([]bool, f.calls.Len())
+	for _, term := range f.Terms {
+		source, err := cells.Support(f.calls, term.Values)
+		if err != nil {
+			return nil, err
+		}
+		for call, has := range source {
+			if has && term.Weights.At(cube.ID(call)) != 0 {
+				used[call] = true
+			}
+		}
+	}
+	return used, nil
 }
 
 // Cells implements [cells.Source].

@@ -6,9 +6,11 @@ import (
 	"slices"
 	"testing"
 
+	"cubist/arrow"
 	"cubist/cube"
 	"cubist/cube/cubepl"
 	"cubist/cube/remap"
+	"cubist/cube/stats"
 )
 
 // forShapes runs a benchmark on each profile in the folder that CUBIST_SHAPES names: as it is, and as if every other
@@ -63,16 +65,18 @@ func BenchmarkFirstPage(b *testing.B) {
 	})
 }
 
+var defined = []cubepl.Definition{
+	{Name: "ratio", Expression: "metric::time() / metric::visits()"},
+	{Name: "cells", Expression: "metric::time() / metric::visits()", Type: cube.PrederivedExclusive},
+	{Name: "root", Expression: "sqrt(metric::time() * metric::visits())", Type: cube.PrederivedExclusive},
+}
+
 // BenchmarkFirstClick selects a metric that has not been shown before, and fills the other two panes.
 func BenchmarkFirstClick(b *testing.B) {
-	defined := []cubepl.Definition{
-		{Name: "ratio", Expression: "metric::time() / metric::visits()"},
-		{Name: "cells", Expression: "metric::time() / metric::visits()", Type: cube.PrederivedExclusive},
-	}
 	forShapes(b, func(b *testing.B, open func(*testing.B) *cube.Experiment) {
 		for _, name := range []string{
 			"min_time", "mpi", "comp", "omp_idle_threads", "imbalance", "imbalance_above", "imbalance_below_bypass", "ratio",
-			"cells",
+			"cells", "root",
 		} {
 			b.Run(name, func(b *testing.B) {
 				for b.Loop() {
@@ -101,4 +105,37 @@ func fillPanes(b *testing.B, e *cube.Experiment, metric string) {
 		}
 		series.Numbers()
 	}
+}
+
+// BenchmarkClick selects another call path, or another region of the flat profile, and fills the system pane.
+func BenchmarkClick(b *testing.B) {
+	forShapes(b, func(b *testing.B, open func(*testing.B) *cube.Experiment) {
+		e, err := cubepl.Define(firstPage(b, open(b)), defined...)
+		if err != nil {
+			b.Fatal(err)
+		}
+		flat := e.Flat(cube.Scope{})
+		selections := map[string]func(n int32) []arrow.Term{
+			"call": func(n int32) []arrow.Term { return []arrow.Term{e.Calls.Term(n%e.Calls.Len(), n%3 == 0)} },
+			"region": func(n int32) []arrow.Term {
+				return flat.Terms(arrow.SetOf(cube.FlatItem(e.Calls.Region[n%e.Calls.Len()], cube.FlatInclusive)))
+			},
+		}
+		for _, name := range []string{"time", "visits", "min_time", "comp", "imbalance", "ratio", "cells"} {
+			for _, by := range []string{"call", "region"} {
+				b.Run(name+"/"+by, func(b *testing.B) {
+					selection := e.Select(e.Metrics.Whole(e.Metrics.Find(name)))
+					for n := int32(1); b.Loop(); n++ {
+						selection.Calls = selections[by](n)
+						series, err := e.ByLocation(selection)
+						if err != nil {
+							b.Fatal(err)
+						}
+						stats.Summarize(series.Numbers())
+						series.Map(len(e.System.Nodes), e.System.PerNode).Numbers()
+					}
+				})
+			}
+		}
+	})
 }

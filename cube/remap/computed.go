@@ -20,6 +20,9 @@ func onDemand(build func() (*cube.Stored, error)) *computed {
 	return &computed{deferred(rows), rows}
 }
 
+// Tables implements [cells.Tabler].
+func (c *computed) Tables() (*cube.Stored, error) { return c.rows() }
+
 // Cells implements [cells.Source].
 func (c *computed) Cells() cells.Reader {
 	rows, err := c.rows()

@@ -50,9 +50,9 @@ func (t *team) addImbalance() bool {
 			m.Type, m.Values = cube.Exclusive, values
 		}
 	}
-	set("imbalance", b.deviation(true, true))
-	set("imbalance_above", b.deviation(true, false))
-	set("imbalance_below", b.deviation(false, true))
+	set("imbalance", b.deviation(1, -1))
+	set("imbalance_above", b.deviation(1, 0))
+	set("imbalance_below", b.deviation(0, -1))
 	if b.visits == nil {
 		return true
 	}
@@ -65,8 +65,8 @@ func (t *team) addImbalance() bool {
 
 func (b *imbalance) newPeers(locations arrow.Set) (*peers, error) {
 	p := &peers{count: float64(locations.Len()), has: make([]float64, len(b.e.System.Locations))}
-	for id := range locations.All() {
-		p.has[id] = 1
+	for _, r := range locations {
+		arrow.Repeat(p.has[r.From:r.To], 1)
 	}
 	sums, err := b.comp.Values.ByCall(locations)
 	if err != nil {
@@ -83,18 +83,16 @@ func (b *imbalance) peersOf(call cube.ID) (*peers, error) {
 	return b.masters()
 }
 
-func (b *imbalance) findCalls() (calls []cube.ID, err error) {
-	used, err := support(b.e, b.comp.Values)
-	for _, call := range used {
-		p, err := b.peersOf(call)
-		if err != nil {
-			return nil, err
-		}
-		if p.count > 1 {
-			calls = append(calls, call)
-		}
+func (b *imbalance) findCalls() ([]cube.ID, error) {
+	used, err := cells.Support(&b.e.Calls, b.comp.Values)
+	if err != nil {
+		return nil, err
 	}
-	return calls, err
+	parallel := b.roles().threads.Len() > 1
+	serial := parallel && (!b.openMP || b.roles().masters.Len() > 1)
+	return cells.Calls(&b.e.Calls, func(call cube.ID) bool {
+		return used[call] && (serial || parallel && b.parallel[call])
+	}), nil
 }
 
 // rows returns values that are computed from the exclusive numbers of a metric, for the peers of some call paths.
@@ -116,46 +114,16 @@ func (b *imbalance) rows(
 	})
 }
 
-// deviation returns how far each thread's computation lies above the mean, below it, or either.
-func (b *imbalance) deviation(above, below bool) *computed {
+// deviation returns how far each thread's computation lies from the mean, with one factor above it and one below.
+func (b *imbalance) deviation(above, below float64) *computed {
 	return onDemand(func() (*cube.Stored, error) {
 		calls, err := b.calls()
 		return b.rows(b.comp, calls, func(call cube.ID, p *peers, dst, comp, has []float64) {
-			if mean := p.mean(call); int(p.count) < len(p.has) {
-				for i := range dst {
-					dst[i] = has[i] * (comp[i] - mean)
-				}
-			} else { // all are ones, and the first of them stay in the cache
-				copy(dst, comp)
-				arrow.Sum.Into(dst, p.has[:len(dst)], -mean)
+			if arrow.Distance(dst, comp, p.mean(call), above, below); int(p.count) < len(p.has) {
+				arrow.Multiply(dst, has, dst)
 			}
-			magnitudes(dst, above, below)
 		}), err
 	})
-}
-
-var zeros [512]float64
-
-// magnitudes replaces the numbers of the wanted signs by their absolute values, and all others by 0. Several passes
-// of vector kernels are quicker than one of scalar code.
-func magnitudes(numbers []float64, positive, negative bool) {
-	spare := cells.Borrow(len(zeros))
-	defer cells.Return(spare)
-	for part := range slices.Chunk(numbers, len(zeros)) {
-		negatives := (*spare)[:len(part)]
-		if negative {
-			copy(negatives, part)
-			arrow.Min.Into(negatives, zeros[:len(part)], 1)
-		}
-		if positive {
-			arrow.Max.Into(part, zeros[:len(part)], 1)
-		} else {
-			clear(part)
-		}
-		if negative {
-			arrow.Sum.Into(part, negatives, -1)
-		}
-	}
 }
 
 func (b *imbalance) findMissed() (missed []miss, err error) {
@@ -167,12 +135,9 @@ func (b *imbalance) findMissed() (missed []miss, err error) {
 		calls = slices.DeleteFunc(slices.Clone(calls), func(call cube.ID) bool { return !b.parallel[call] })
 	}
 	visited := b.rows(b.visits, calls, func(_ cube.ID, _ *peers, dst, visits, has []float64) {
-		for i, n := range visits {
-			if dst[i] = has[i]; n == 0 {
-				dst[i] = 0
-			}
-		}
+		arrow.Choose(dst, visits, has, visits)
 	})
+	visited.Costly = false // nobody asks for its sums by location
 	counts, err := visited.ByCall(b.e.System.Everywhere())
 	if err != nil {
 		return nil, err
@@ -202,11 +167,11 @@ func (b *imbalance) byVisit(single, toVisitor bool) *computed {
 			if toVisitor {
 				share *= p.count - 1
 			}
-			for i, n := range visits {
-				if dst[i] = 0; (n != 0) == toVisitor {
-					dst[i] = has[i] * share
-				}
+			arrow.Choose(dst, visits, has, visits)
+			if !toVisitor {
+				arrow.Count.Add(dst, has, dst, -1)
 			}
+			arrow.Distance(dst, dst, 0, share, 0)
 		}), err
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"cubist/cube"
+	"cubist/cube/cells"
 )
 
 // keptIdle names the hidden metric that holds idle time where the call tree no longer tells it.
@@ -16,7 +17,7 @@ func KeepIdleThreads(e *cube.Experiment) (*cube.Experiment, error) {
 	if err != nil || IsResolved(e) || !isComputedIdle(e, remapped) {
 		return e, err
 	}
-	rows, err := rowsOf(remapped, visible(remapped, "omp_idle_threads"))
+	rows, err := cells.Tabulate(remapped, visible(remapped, "omp_idle_threads"))
 	kept := new(*e)
 	kept.Metrics = cube.Metrics{
 		Tree: cube.NewTree(append(slices.Clone(e.Metrics.Parent), cube.None)),

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"cubist/cube"
+	"cubist/cube/cells"
 )
 
 // Storable returns a remapped experiment as a file should hold it: with tables for what no formula can express, and
@@ -59,7 +60,7 @@ func storable(e *cube.Experiment, m *cube.Metric, evaluate bool) (*cube.Metric, 
 		m.Type, m.Formula.Expression = cube.Postderived, "metric::imbalance_above() + metric::imbalance_below()"
 		return m, nil
 	}
-	rows, err := rowsOf(e, m)
+	rows, err := cells.Tabulate(e, m)
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,7 @@ func findValue(e *cube.Experiment, m *cube.Metric) error {
 	if _, stored := m.Values.(*cube.Stored); !stored && !m.Kind.Additive {
 		return findResult(e, m)
 	}
-	rows, err := rowsOf(e, m)
+	rows, err := cells.Tabulate(e, m)
 	if err != nil {
 		return err
 	}
@@ -91,54 +91,4 @@ func isEmpty(values cube.Values) bool {
 		return len(values.Terms) == 0
 	}
 	return false
-}
-
-// rowsOf returns the tables of a metric that is stored or adds up, with no row that is zero by construction.
-func rowsOf(e *cube.Experiment, m *cube.Metric) (*cube.Stored, error) {
-	kind := cube.Float
-	switch values := m.Values.(type) {
-	case *cube.Stored:
-		return values, nil
-	case *computed:
-		return values.rows()
-	case *linear.Form:
-		kind = m.Kind
-	}
-	calls, err := support(e, m.Values)
-	return cells.Store(e, kind, false, calls, cells.Of(m.Values, m.Kind)), err
-}
-
-// support returns the call paths whose exclusive values may be other than zero.
-func support(e *cube.Experiment, values cube.Values) ([]cube.ID, error) {
-	marked := make([]bool, e.Calls.Len())
-	terms := []linear.Term{whole(values)}
-	if form, ok := values.(*linear.Form); ok {
-		terms = form.Terms
-	}
-	for _, term := range terms {
-		mark := func(call cube.ID) {
-			if call != cube.None && term.Weights.At(call) != 0 {
-				marked[call] = true
-			}
-		}
-		rows, _ := term.Values.(*cube.Stored)
-		if c, ok := term.Values.(*computed); ok {
-			var err error
-			if rows, err = c.rows(); err != nil {
-				return nil, err
-			}
-		}
-		if rows == nil || len(rows.RowCall) == len(marked) {
-			for call := range e.Calls.Len() {
-				mark(call)
-			}
-			continue
-		}
-		for _, call := range rows.RowCall {
-			if mark(call); rows.Inclusive {
-				mark(e.Calls.Parent[call])
-			}
-		}
-	}
-	return cells.Calls(&e.Calls, func(call cube.ID) bool { return marked[call] }), nil
 }

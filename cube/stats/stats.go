@@ -167,22 +167,43 @@ func NewBox(values []float64, named int) Box {
 	}
 	low, high := b.Q1-1.5*(b.Q3-b.Q1), b.Q3+1.5*(b.Q3-b.Q1)
 	b.LowWhisker, b.HighWhisker = b.Q1, b.Q3
-	fartherFirst := func(i, j int) int {
-		return cmp.Or(cmp.Compare(math.Abs(values[j]-b.Median), math.Abs(values[i]-b.Median)), i-j)
-	}
-	for i, v := range values {
-		switch {
-		case (v < low || v > high) && Defined(v):
-			b.Outliers++
-			if n := len(b.Farthest); n < named || n > 0 && fartherFirst(i, b.Farthest[n-1]) < 0 {
-				at, _ := slices.BinarySearchFunc(b.Farthest, i, fartherFirst)
-				b.Farthest = slices.Insert(b.Farthest, at, i)[:min(named, n+1)]
-			}
-		case v < b.LowWhisker && v >= low:
-			b.LowWhisker = v
-		case v > b.HighWhisker && v <= high:
-			b.HighWhisker = v
+	for _, part := range arrow.Split(len(values), 4*stretch, func(from, to int) Box {
+		part := b
+		part.scan(values, from, to, low, high, named)
+		return part
+	}) {
+		b.LowWhisker, b.HighWhisker = min(b.LowWhisker, part.LowWhisker), max(b.HighWhisker, part.HighWhisker)
+		b.Outliers += part.Outliers
+		for _, i := range part.Farthest {
+			b.name(values, i, named)
 		}
 	}
 	return b
+}
+
+// scan extends the whiskers to the values between low and high, and takes the others as outliers.
+func (b *Box) scan(values []float64, from, to int, low, high float64, named int) {
+	least, greatest, nearest := b.LowWhisker, b.HighWhisker, -1.0
+	for i, v := range values[from:to] {
+		switch {
+		case v >= least && v <= greatest || !Defined(v):
+		case v < low || v > high:
+			if b.Outliers++; named > 0 && math.Abs(v-b.Median) > nearest {
+				if b.name(values, from+i, named); len(b.Farthest) == named {
+					nearest = math.Abs(values[b.Farthest[named-1]] - b.Median)
+				}
+			}
+		default:
+			least, greatest = min(least, v), max(greatest, v)
+		}
+	}
+	b.LowWhisker, b.HighWhisker = least, greatest
+}
+
+// name lists an outlier if it is among the farthest.
+func (b *Box) name(values []float64, outlier, named int) {
+	at, _ := slices.BinarySearchFunc(b.Farthest, outlier, func(i, j int) int {
+		return cmp.Or(cmp.Compare(math.Abs(values[j]-b.Median), math.Abs(values[i]-b.Median)), i-j)
+	})
+	b.Farthest = slices.Insert(b.Farthest, at, outlier)[:min(named, len(b.Farthest)+1)]
 }

@@ -30,3 +30,45 @@ func addIntsAVX2(dst []int64, src []int64) (bits int64)
 
 //go:noescape
 func subtractIntsAVX2(dst []int64, src []int64) (bits int64)
+
+//go:noescape
+func combineAVX2(dst []float64, src []float64, other []float64, weight float64, tolerance float64)
+
+//go:noescape
+func multiplyAVX2(dst []float64, src []float64, other []float64)
+
+//go:noescape
+func divideAVX2(dst []float64, src []float64, other []float64, zeroByZero float64)
+
+//go:noescape
+func rootAVX2(dst []float64, src []float64)
+
+//go:noescape
+func finiteAVX2(dst []float64, src []float64)
+
+//go:noescape
+func distanceAVX2(dst []float64, src []float64, centre float64, above float64, below float64)
+
+//go:noescape
+func equalAVX2(dst []float64, src []float64, other []float64)
+
+//go:noescape
+func lessAVX2(dst []float64, src []float64, other []float64)
+
+//go:noescape
+func atMostAVX2(dst []float64, src []float64, other []float64)
+
+//go:noescape
+func unequalAVX2(dst []float64, src []float64, other []float64)
+
+//go:noescape
+func smallerAVX2(dst []float64, src []float64, other []float64)
+
+//go:noescape
+func largerAVX2(dst []float64, src []float64, other []float64)
+
+//go:noescape
+func chooseAVX2(dst []float64, src []float64, yes []float64, no []float64)
+
+//go:noescape
+func floatsAVX2(dst []float64, src []int64)

@@ -355,3 +355,655 @@ done:
 	MOVQ         AX, bits+48(FP)
 	VZEROUPPER
 	RET
+
+// func combineAVX2(dst []float64, src []float64, other []float64, weight float64, tolerance float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·combineAVX2(SB), NOSPLIT, $0-88
+	MOVSD        weight+72(FP), X0
+	VBROADCASTSD X0, Y0
+	MOVSD        tolerance+80(FP), X1
+	VBROADCASTSD X1, Y1
+	MOVQ         $0x7fffffffffffffff, AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         other_base+48(FP), DX
+	MOVQ         src_len+32(FP), BX
+	XORQ         SI, SI
+
+loop:
+	CMPQ    SI, BX
+	JGE     done
+	VMOVUPD (CX)(SI*8), Y3
+	VMOVUPD (DX)(SI*8), Y4
+	VMULPD  Y0, Y4, Y4
+	VADDPD  Y4, Y3, Y5
+	VANDPD  Y2, Y5, Y6
+	VANDPD  Y2, Y3, Y3
+	VMULPD  Y1, Y3, Y3
+	VANDPD  Y2, Y4, Y4
+	VMULPD  Y1, Y4, Y4
+	VADDPD  Y4, Y3, Y3
+	VCMPPD  $0x01, Y3, Y6, Y3
+	VANDNPD Y5, Y3, Y3
+	VMOVUPD Y3, (AX)(SI*8)
+	VMOVUPD 32(CX)(SI*8), Y3
+	VMOVUPD 32(DX)(SI*8), Y4
+	VMULPD  Y0, Y4, Y4
+	VADDPD  Y4, Y3, Y5
+	VANDPD  Y2, Y5, Y6
+	VANDPD  Y2, Y3, Y3
+	VMULPD  Y1, Y3, Y3
+	VANDPD  Y2, Y4, Y4
+	VMULPD  Y1, Y4, Y4
+	VADDPD  Y4, Y3, Y3
+	VCMPPD  $0x01, Y3, Y6, Y3
+	VANDNPD Y5, Y3, Y3
+	VMOVUPD Y3, 32(AX)(SI*8)
+	VMOVUPD 64(CX)(SI*8), Y3
+	VMOVUPD 64(DX)(SI*8), Y4
+	VMULPD  Y0, Y4, Y4
+	VADDPD  Y4, Y3, Y5
+	VANDPD  Y2, Y5, Y6
+	VANDPD  Y2, Y3, Y3
+	VMULPD  Y1, Y3, Y3
+	VANDPD  Y2, Y4, Y4
+	VMULPD  Y1, Y4, Y4
+	VADDPD  Y4, Y3, Y3
+	VCMPPD  $0x01, Y3, Y6, Y3
+	VANDNPD Y5, Y3, Y3
+	VMOVUPD Y3, 64(AX)(SI*8)
+	VMOVUPD 96(CX)(SI*8), Y3
+	VMOVUPD 96(DX)(SI*8), Y4
+	VMULPD  Y0, Y4, Y4
+	VADDPD  Y4, Y3, Y5
+	VANDPD  Y2, Y5, Y6
+	VANDPD  Y2, Y3, Y3
+	VMULPD  Y1, Y3, Y3
+	VANDPD  Y2, Y4, Y4
+	VMULPD  Y1, Y4, Y4
+	VADDPD  Y4, Y3, Y3
+	VCMPPD  $0x01, Y3, Y6, Y3
+	VANDNPD Y5, Y3, Y3
+	VMOVUPD Y3, 96(AX)(SI*8)
+	ADDQ    $0x10, SI
+	JMP     loop
+
+done:
+	VZEROUPPER
+	RET
+
+// func multiplyAVX2(dst []float64, src []float64, other []float64)
+// Requires: AVX, AVX2
+TEXT ·multiplyAVX2(SB), NOSPLIT, $0-72
+	VPXOR Y0, Y0, Y0
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  other_base+48(FP), DX
+	MOVQ  src_len+32(FP), BX
+	XORQ  SI, SI
+
+loop:
+	CMPQ    SI, BX
+	JGE     done
+	VMOVUPD (CX)(SI*8), Y1
+	VMOVUPD (DX)(SI*8), Y2
+	VCMPPD  $0x00, Y0, Y1, Y3
+	VMULPD  Y2, Y1, Y1
+	VANDNPD Y1, Y3, Y1
+	VMOVUPD Y1, (AX)(SI*8)
+	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(DX)(SI*8), Y2
+	VCMPPD  $0x00, Y0, Y1, Y3
+	VMULPD  Y2, Y1, Y1
+	VANDNPD Y1, Y3, Y1
+	VMOVUPD Y1, 32(AX)(SI*8)
+	VMOVUPD 64(CX)(SI*8), Y1
+	VMOVUPD 64(DX)(SI*8), Y2
+	VCMPPD  $0x00, Y0, Y1, Y3
+	VMULPD  Y2, Y1, Y1
+	VANDNPD Y1, Y3, Y1
+	VMOVUPD Y1, 64(AX)(SI*8)
+	VMOVUPD 96(CX)(SI*8), Y1
+	VMOVUPD 96(DX)(SI*8), Y2
+	VCMPPD  $0x00, Y0, Y1, Y3
+	VMULPD  Y2, Y1, Y1
+	VANDNPD Y1, Y3, Y1
+	VMOVUPD Y1, 96(AX)(SI*8)
+	ADDQ    $0x10, SI
+	JMP     loop
+
+done:
+	VZEROUPPER
+	RET
+
+// func divideAVX2(dst []float64, src []float64, other []float64, zeroByZero float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·divideAVX2(SB), NOSPLIT, $0-80
+	VPXOR        Y0, Y0, Y0
+	MOVSD        zeroByZero+72(FP), X1
+	VBROADCASTSD X1, Y1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         other_base+48(FP), DX
+	MOVQ         src_len+32(FP), BX
+	XORQ         SI, SI
+
+loop:
+	CMPQ      SI, BX
+	JGE       done
+	VMOVUPD   (CX)(SI*8), Y2
+	VMOVUPD   (DX)(SI*8), Y3
+	VCMPPD    $0x04, Y0, Y2, Y4
+	VORPD     Y1, Y4, Y4
+	VCMPPD    $0x00, Y0, Y3, Y5
+	VDIVPD    Y3, Y2, Y2
+	VBLENDVPD Y5, Y4, Y2, Y2
+	VMOVUPD   Y2, (AX)(SI*8)
+	VMOVUPD   32(CX)(SI*8), Y2
+	VMOVUPD   32(DX)(SI*8), Y3
+	VCMPPD    $0x04, Y0, Y2, Y4
+	VORPD     Y1, Y4, Y4
+	VCMPPD    $0x00, Y0, Y3, Y5
+	VDIVPD    Y3, Y2, Y2
+	VBLENDVPD Y5, Y4, Y2, Y2
+	VMOVUPD   Y2, 32(AX)(SI*8)
+	VMOVUPD   64(CX)(SI*8), Y2
+	VMOVUPD   64(DX)(SI*8), Y3
+	VCMPPD    $0x04, Y0, Y2, Y4
+	VORPD     Y1, Y4, Y4
+	VCMPPD    $0x00, Y0, Y3, Y5
+	VDIVPD    Y3, Y2, Y2
+	VBLENDVPD Y5, Y4, Y2, Y2
+	VMOVUPD   Y2, 64(AX)(SI*8)
+	VMOVUPD   96(CX)(SI*8), Y2
+	VMOVUPD   96(DX)(SI*8), Y3
+	VCMPPD    $0x04, Y0, Y2, Y4
+	VORPD     Y1, Y4, Y4
+	VCMPPD    $0x00, Y0, Y3, Y5
+	VDIVPD    Y3, Y2, Y2
+	VBLENDVPD Y5, Y4, Y2, Y2
+	VMOVUPD   Y2, 96(AX)(SI*8)
+	ADDQ      $0x10, SI
+	JMP       loop
+
+done:
+	VZEROUPPER
+	RET
+
+// func rootAVX2(dst []float64, src []float64)
+// Requires: AVX, AVX2
+TEXT ·rootAVX2(SB), NOSPLIT, $0-48
+	VPXOR Y0, Y0, Y0
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  src_len+32(FP), DX
+	XORQ  BX, BX
+
+loop:
+	CMPQ    BX, DX
+	JGE     done
+	VMOVUPD (CX)(BX*8), Y1
+	VSQRTPD Y1, Y2
+	VCMPPD  $0x01, Y0, Y1, Y1
+	VANDNPD Y2, Y1, Y1
+	VMOVUPD Y1, (AX)(BX*8)
+	VMOVUPD 32(CX)(BX*8), Y1
+	VSQRTPD Y1, Y2
+	VCMPPD  $0x01, Y0, Y1, Y1
+	VANDNPD Y2, Y1, Y1
+	VMOVUPD Y1, 32(AX)(BX*8)
+	VMOVUPD 64(CX)(BX*8), Y1
+	VSQRTPD Y1, Y2
+	VCMPPD  $0x01, Y0, Y1, Y1
+	VANDNPD Y2, Y1, Y1
+	VMOVUPD Y1, 64(AX)(BX*8)
+	VMOVUPD 96(CX)(BX*8), Y1
+	VSQRTPD Y1, Y2
+	VCMPPD  $0x01, Y0, Y1, Y1
+	VANDNPD Y2, Y1, Y1
+	VMOVUPD Y1, 96(AX)(BX*8)
+	ADDQ    $0x10, BX
+	JMP     loop
+
+done:
+	VZEROUPPER
+	RET
+
+// func finiteAVX2(dst []float64, src []float64)
+// Requires: AVX
+TEXT ·finiteAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ src_len+32(FP), DX
+	XORQ BX, BX
+
+loop:
+	CMPQ    BX, DX
+	JGE     done
+	VMOVUPD (CX)(BX*8), Y0
+	VSUBPD  Y0, Y0, Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD Y0, (AX)(BX*8)
+	VMOVUPD 32(CX)(BX*8), Y0
+	VSUBPD  Y0, Y0, Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD Y0, 32(AX)(BX*8)
+	VMOVUPD 64(CX)(BX*8), Y0
+	VSUBPD  Y0, Y0, Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD Y0, 64(AX)(BX*8)
+	VMOVUPD 96(CX)(BX*8), Y0
+	VSUBPD  Y0, Y0, Y1
+	VADDPD  Y1, Y0, Y0
+	VMOVUPD Y0, 96(AX)(BX*8)
+	ADDQ    $0x10, BX
+	JMP     loop
+
+done:
+	VZEROUPPER
+	RET
+
+// func distanceAVX2(dst []float64, src []float64, centre float64, above float64, below float64)
+// Requires: AVX, AVX2, SSE2
+TEXT ·distanceAVX2(SB), NOSPLIT, $0-72
+	VPXOR        Y0, Y0, Y0
+	MOVSD        centre+48(FP), X1
+	VBROADCASTSD X1, Y1
+	MOVSD        above+56(FP), X2
+	VBROADCASTSD X2, Y2
+	MOVSD        below+64(FP), X3
+	VBROADCASTSD X3, Y3
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         src_len+32(FP), DX
+	XORQ         BX, BX
+
+loop:
+	CMPQ      BX, DX
+	JGE       done
+	VMOVUPD   (CX)(BX*8), Y4
+	VSUBPD    Y1, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y5
+	VMULPD    Y5, Y4, Y4
+	VADDPD    Y0, Y4, Y4
+	VMOVUPD   Y4, (AX)(BX*8)
+	VMOVUPD   32(CX)(BX*8), Y4
+	VSUBPD    Y1, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y5
+	VMULPD    Y5, Y4, Y4
+	VADDPD    Y0, Y4, Y4
+	VMOVUPD   Y4, 32(AX)(BX*8)
+	VMOVUPD   64(CX)(BX*8), Y4
+	VSUBPD    Y1, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y5
+	VMULPD    Y5, Y4, Y4
+	VADDPD    Y0, Y4, Y4
+	VMOVUPD   Y4, 64(AX)(BX*8)
+	VMOVUPD   96(CX)(BX*8), Y4
+	VSUBPD    Y1, Y4, Y4
+	VBLENDVPD Y4, Y3, Y2, Y5
+	VMULPD    Y5, Y4, Y4
+	VADDPD    Y0, Y4, Y4
+	VMOVUPD   Y4, 96(AX)(BX*8)
+	ADDQ      $0x10, BX
+	JMP       loop
+
+done:
+	VZEROUPPER
+	RET
+
+// func equalAVX2(dst []float64, src []float64, other []float64)
+// Requires: AVX, AVX2
+TEXT ·equalAVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         other_base+48(FP), DX
+	MOVQ         src_len+32(FP), BX
+	XORQ         SI, SI
+
+loop:
+	CMPQ    SI, BX
+	JGE     done
+	VMOVUPD (CX)(SI*8), Y1
+	VMOVUPD (DX)(SI*8), Y2
+	VCMPPD  $0x00, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, (AX)(SI*8)
+	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(DX)(SI*8), Y2
+	VCMPPD  $0x00, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, 32(AX)(SI*8)
+	VMOVUPD 64(CX)(SI*8), Y1
+	VMOVUPD 64(DX)(SI*8), Y2
+	VCMPPD  $0x00, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, 64(AX)(SI*8)
+	VMOVUPD 96(CX)(SI*8), Y1
+	VMOVUPD 96(DX)(SI*8), Y2
+	VCMPPD  $0x00, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, 96(AX)(SI*8)
+	ADDQ    $0x10, SI
+	JMP     loop
+
+done:
+	VZEROUPPER
+	RET
+
+// func lessAVX2(dst []float64, src []float64, other []float64)
+// Requires: AVX, AVX2
+TEXT ·lessAVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         other_base+48(FP), DX
+	MOVQ         src_len+32(FP), BX
+	XORQ         SI, SI
+
+loop:
+	CMPQ    SI, BX
+	JGE     done
+	VMOVUPD (CX)(SI*8), Y1
+	VMOVUPD (DX)(SI*8), Y2
+	VCMPPD  $0x01, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, (AX)(SI*8)
+	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(DX)(SI*8), Y2
+	VCMPPD  $0x01, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, 32(AX)(SI*8)
+	VMOVUPD 64(CX)(SI*8), Y1
+	VMOVUPD 64(DX)(SI*8), Y2
+	VCMPPD  $0x01, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, 64(AX)(SI*8)
+	VMOVUPD 96(CX)(SI*8), Y1
+	VMOVUPD 96(DX)(SI*8), Y2
+	VCMPPD  $0x01, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, 96(AX)(SI*8)
+	ADDQ    $0x10, SI
+	JMP     loop
+
+done:
+	VZEROUPPER
+	RET
+
+// func atMostAVX2(dst []float64, src []float64, other []float64)
+// Requires: AVX, AVX2
+TEXT ·atMostAVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         other_base+48(FP), DX
+	MOVQ         src_len+32(FP), BX
+	XORQ         SI, SI
+
+loop:
+	CMPQ    SI, BX
+	JGE     done
+	VMOVUPD (CX)(SI*8), Y1
+	VMOVUPD (DX)(SI*8), Y2
+	VCMPPD  $0x02, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, (AX)(SI*8)
+	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(DX)(SI*8), Y2
+	VCMPPD  $0x02, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, 32(AX)(SI*8)
+	VMOVUPD 64(CX)(SI*8), Y1
+	VMOVUPD 64(DX)(SI*8), Y2
+	VCMPPD  $0x02, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, 64(AX)(SI*8)
+	VMOVUPD 96(CX)(SI*8), Y1
+	VMOVUPD 96(DX)(SI*8), Y2
+	VCMPPD  $0x02, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, 96(AX)(SI*8)
+	ADDQ    $0x10, SI
+	JMP     loop
+
+done:
+	VZEROUPPER
+	RET
+
+// func unequalAVX2(dst []float64, src []float64, other []float64)
+// Requires: AVX, AVX2
+TEXT ·unequalAVX2(SB), NOSPLIT, $0-72
+	MOVQ         $0x3ff0000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         other_base+48(FP), DX
+	MOVQ         src_len+32(FP), BX
+	XORQ         SI, SI
+
+loop:
+	CMPQ    SI, BX
+	JGE     done
+	VMOVUPD (CX)(SI*8), Y1
+	VMOVUPD (DX)(SI*8), Y2
+	VCMPPD  $0x04, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, (AX)(SI*8)
+	VMOVUPD 32(CX)(SI*8), Y1
+	VMOVUPD 32(DX)(SI*8), Y2
+	VCMPPD  $0x04, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, 32(AX)(SI*8)
+	VMOVUPD 64(CX)(SI*8), Y1
+	VMOVUPD 64(DX)(SI*8), Y2
+	VCMPPD  $0x04, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, 64(AX)(SI*8)
+	VMOVUPD 96(CX)(SI*8), Y1
+	VMOVUPD 96(DX)(SI*8), Y2
+	VCMPPD  $0x04, Y2, Y1, Y1
+	VANDPD  Y0, Y1, Y1
+	VMOVUPD Y1, 96(AX)(SI*8)
+	ADDQ    $0x10, SI
+	JMP     loop
+
+done:
+	VZEROUPPER
+	RET
+
+// func smallerAVX2(dst []float64, src []float64, other []float64)
+// Requires: AVX
+TEXT ·smallerAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ other_base+48(FP), DX
+	MOVQ src_len+32(FP), BX
+	XORQ SI, SI
+
+loop:
+	CMPQ    SI, BX
+	JGE     done
+	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (DX)(SI*8), Y1
+	VCMPPD  $0x03, Y1, Y0, Y2
+	VMINPD  Y1, Y0, Y0
+	VORPD   Y0, Y2, Y0
+	VMOVUPD Y0, (AX)(SI*8)
+	VMOVUPD 32(CX)(SI*8), Y0
+	VMOVUPD 32(DX)(SI*8), Y1
+	VCMPPD  $0x03, Y1, Y0, Y2
+	VMINPD  Y1, Y0, Y0
+	VORPD   Y0, Y2, Y0
+	VMOVUPD Y0, 32(AX)(SI*8)
+	VMOVUPD 64(CX)(SI*8), Y0
+	VMOVUPD 64(DX)(SI*8), Y1
+	VCMPPD  $0x03, Y1, Y0, Y2
+	VMINPD  Y1, Y0, Y0
+	VORPD   Y0, Y2, Y0
+	VMOVUPD Y0, 64(AX)(SI*8)
+	VMOVUPD 96(CX)(SI*8), Y0
+	VMOVUPD 96(DX)(SI*8), Y1
+	VCMPPD  $0x03, Y1, Y0, Y2
+	VMINPD  Y1, Y0, Y0
+	VORPD   Y0, Y2, Y0
+	VMOVUPD Y0, 96(AX)(SI*8)
+	ADDQ    $0x10, SI
+	JMP     loop
+
+done:
+	VZEROUPPER
+	RET
+
+// func largerAVX2(dst []float64, src []float64, other []float64)
+// Requires: AVX
+TEXT ·largerAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ other_base+48(FP), DX
+	MOVQ src_len+32(FP), BX
+	XORQ SI, SI
+
+loop:
+	CMPQ    SI, BX
+	JGE     done
+	VMOVUPD (CX)(SI*8), Y0
+	VMOVUPD (DX)(SI*8), Y1
+	VCMPPD  $0x03, Y1, Y0, Y2
+	VMAXPD  Y1, Y0, Y0
+	VORPD   Y0, Y2, Y0
+	VMOVUPD Y0, (AX)(SI*8)
+	VMOVUPD 32(CX)(SI*8), Y0
+	VMOVUPD 32(DX)(SI*8), Y1
+	VCMPPD  $0x03, Y1, Y0, Y2
+	VMAXPD  Y1, Y0, Y0
+	VORPD   Y0, Y2, Y0
+	VMOVUPD Y0, 32(AX)(SI*8)
+	VMOVUPD 64(CX)(SI*8), Y0
+	VMOVUPD 64(DX)(SI*8), Y1
+	VCMPPD  $0x03, Y1, Y0, Y2
+	VMAXPD  Y1, Y0, Y0
+	VORPD   Y0, Y2, Y0
+	VMOVUPD Y0, 64(AX)(SI*8)
+	VMOVUPD 96(CX)(SI*8), Y0
+	VMOVUPD 96(DX)(SI*8), Y1
+	VCMPPD  $0x03, Y1, Y0, Y2
+	VMAXPD  Y1, Y0, Y0
+	VORPD   Y0, Y2, Y0
+	VMOVUPD Y0, 96(AX)(SI*8)
+	ADDQ    $0x10, SI
+	JMP     loop
+
+done:
+	VZEROUPPER
+	RET
+
+// func chooseAVX2(dst []float64, src []float64, yes []float64, no []float64)
+// Requires: AVX, AVX2
+TEXT ·chooseAVX2(SB), NOSPLIT, $0-96
+	VPXOR Y0, Y0, Y0
+	MOVQ  dst_base+0(FP), AX
+	MOVQ  src_base+24(FP), CX
+	MOVQ  yes_base+48(FP), DX
+	MOVQ  no_base+72(FP), BX
+	MOVQ  src_len+32(FP), SI
+	XORQ  DI, DI
+
+loop:
+	CMPQ      DI, SI
+	JGE       done
+	VMOVUPD   (CX)(DI*8), Y1
+	VMOVUPD   (DX)(DI*8), Y2
+	VMOVUPD   (BX)(DI*8), Y3
+	VCMPPD    $0x04, Y0, Y1, Y1
+	VBLENDVPD Y1, Y2, Y3, Y1
+	VMOVUPD   Y1, (AX)(DI*8)
+	VMOVUPD   32(CX)(DI*8), Y1
+	VMOVUPD   32(DX)(DI*8), Y2
+	VMOVUPD   32(BX)(DI*8), Y3
+	VCMPPD    $0x04, Y0, Y1, Y1
+	VBLENDVPD Y1, Y2, Y3, Y1
+	VMOVUPD   Y1, 32(AX)(DI*8)
+	VMOVUPD   64(CX)(DI*8), Y1
+	VMOVUPD   64(DX)(DI*8), Y2
+	VMOVUPD   64(BX)(DI*8), Y3
+	VCMPPD    $0x04, Y0, Y1, Y1
+	VBLENDVPD Y1, Y2, Y3, Y1
+	VMOVUPD   Y1, 64(AX)(DI*8)
+	VMOVUPD   96(CX)(DI*8), Y1
+	VMOVUPD   96(DX)(DI*8), Y2
+	VMOVUPD   96(BX)(DI*8), Y3
+	VCMPPD    $0x04, Y0, Y1, Y1
+	VBLENDVPD Y1, Y2, Y3, Y1
+	VMOVUPD   Y1, 96(AX)(DI*8)
+	ADDQ      $0x10, DI
+	JMP       loop
+
+done:
+	VZEROUPPER
+	RET
+
+// func floatsAVX2(dst []float64, src []int64)
+// Requires: AVX, AVX2
+TEXT ·floatsAVX2(SB), NOSPLIT, $0-48
+	MOVQ         $0x4330000000000000, AX
+	VMOVQ        AX, X0
+	VPBROADCASTQ X0, Y0
+	MOVQ         $0x4530000080000000, AX
+	VMOVQ        AX, X1
+	VPBROADCASTQ X1, Y1
+	MOVQ         $0x4530000080100000, AX
+	VMOVQ        AX, X2
+	VPBROADCASTQ X2, Y2
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         src_len+32(FP), DX
+	XORQ         BX, BX
+
+loop:
+	CMPQ     BX, DX
+	JGE      done
+	VMOVUPD  (CX)(BX*8), Y3
+	VPBLENDD $0x55, Y3, Y0, Y4
+	VPSRLQ   $0x20, Y3, Y3
+	VXORPD   Y1, Y3, Y3
+	VSUBPD   Y2, Y3, Y3
+	VADDPD   Y4, Y3, Y3
+	VMOVUPD  Y3, (AX)(BX*8)
+	VMOVUPD  32(CX)(BX*8), Y3
+	VPBLENDD $0x55, Y3, Y0, Y4
+	VPSRLQ   $0x20, Y3, Y3
+	VXORPD   Y1, Y3, Y3
+	VSUBPD   Y2, Y3, Y3
+	VADDPD   Y4, Y3, Y3
+	VMOVUPD  Y3, 32(AX)(BX*8)
+	VMOVUPD  64(CX)(BX*8), Y3
+	VPBLENDD $0x55, Y3, Y0, Y4
+	VPSRLQ   $0x20, Y3, Y3
+	VXORPD   Y1, Y3, Y3
+	VSUBPD   Y2, Y3, Y3
+	VADDPD   Y4, Y3, Y3
+	VMOVUPD  Y3, 64(AX)(BX*8)
+	VMOVUPD  96(CX)(BX*8), Y3
+	VPBLENDD $0x55, Y3, Y0, Y4
+	VPSRLQ   $0x20, Y3, Y3
+	VXORPD   Y1, Y3, Y3
+	VSUBPD   Y2, Y3, Y3
+	VADDPD   Y4, Y3, Y3
+	VMOVUPD  Y3, 96(AX)(BX*8)
+	ADDQ     $0x10, BX
+	JMP      loop
+
+done:
+	VZEROUPPER
+	RET

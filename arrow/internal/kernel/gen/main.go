@@ -26,6 +26,9 @@ func main() {
 	addScaled()
 	intsInto("addIntsAVX2", build.VPADDQ)
 	intsInto("subtractIntsAVX2", build.VPSUBQ)
+	arithmetic()
+	decisions()
+	floats()
 	build.Generate()
 }
 
