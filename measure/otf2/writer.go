@@ -1,0 +1,203 @@
+package otf2
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+)
+
+const (
+	eventChunkSize = 1 << 20
+	writeSize      = 128 << 10
+)
+
+// A Writer streams the events of one location to its file. It holds at most 128 KiB and keeps no file open. After
+// each write to disk the file is complete, so a crash loses only what came after it. The IDs in events may be the
+// location's own, if WriteDefinitions is given their Mapping.
+type Writer struct {
+	data   encoder // What is not on disk yet. It belongs at offset.
+	offset int64
+	room   int // The length of data at which the chunk is full.
+	time   Time
+	events uint64
+	first  uint64 // The number of the chunk's first event.
+	path   string
+	err    error
+}
+
+// NewWriter starts the events of the location with this number. Flush ends them, and reports any error.
+func NewWriter(anchor string, number uint64) *Writer {
+	w := &Writer{path: EventFile(anchor, number), time: math.MinInt64}
+	w.startChunk()
+	return w
+}
+
+// Events counts the events so far.
+func (w *Writer) Events() uint64 { return w.events }
+
+// Size is the length that the file has after the next Flush.
+func (w *Writer) Size() int64 { return w.offset + int64(len(w.data)) + 2 }
+
+// Enter writes an Enter.
+func (w *Writer) Enter(time Time, region RegionID) { w.visit(time, Enter, region) }
+
+// Leave writes a Leave.
+func (w *Writer) Leave(time Time, region RegionID) { w.visit(time, Leave, region) }
+
+func (w *Writer) visit(time Time, kind Kind, region RegionID) {
+	if len(w.data)+shortVisit >= min(w.room, writeSize) {
+		w.Write(&Event{Time: time, Kind: kind, Region: region})
+		return
+	}
+	w.data = w.stamp(time).u8(uint8(kind)).c32(region)
+	w.events++
+}
+
+// stamp gives data with a timestamp, unless the one before still holds.
+func (w *Writer) stamp(time Time) encoder {
+	if time <= w.time && w.events >= w.first {
+		return w.data
+	}
+	w.time = max(w.time, time)
+	return w.data.u8(timestampMark).u64(uint64(w.time))
+}
+
+// Write writes any event. A time before that of the last event is raised to it.
+func (w *Writer) Write(e *Event) {
+	data := w.stamp(e.Time).event(e)
+	if len(data)+2 > w.room {
+		w.save(append(w.data, make([]byte, w.room-len(w.data))...))
+		w.offset += int64(w.room)
+		w.startChunk()
+		if data = w.stamp(e.Time).event(e); len(data)+2 > w.room {
+			w.err = cmp.Or(w.err, fmt.Errorf("%s: an event of %d bytes is too large", w.path, len(data)))
+			return
+		}
+	}
+	w.data = data
+	w.events++
+	if len(w.data)+shortVisit >= writeSize {
+		_ = w.Flush() // The next one reports it too.
+	}
+}
+
+// Flush writes what is buffered, and reports the first error since the start. Writing may go on afterwards.
+func (w *Writer) Flush() error {
+	w.save(w.data.u8(endOfFile).u8(1))
+	w.offset, w.room, w.data = w.offset+int64(len(w.data)), w.room-len(w.data), w.data[:0]
+	return w.err
+}
+
+func (w *Writer) startChunk() {
+	w.first, w.room = w.events+1, eventChunkSize
+	w.data = w.data[:0].chunkHeader(0, 0)
+}
+
+// save writes data at the offset, and the chunk's header with its number of events.
+func (w *Writer) save(data []byte) {
+	if w.err != nil {
+		return
+	}
+	flags := os.O_WRONLY
+	if w.offset == 0 {
+		flags |= os.O_CREATE | os.O_TRUNC
+		if w.err = os.MkdirAll(filepath.Dir(w.path), 0o777); w.err != nil {
+			return
+		}
+	}
+	file, err := os.OpenFile(w.path, flags, 0o666)
+	if w.err = err; err != nil {
+		return
+	}
+	header, inChunk := encoder(nil).chunkHeader(w.first, w.events), w.offset%eventChunkSize
+	if inChunk == 0 {
+		copy(data, header)
+	}
+	if _, err = file.WriteAt(data, w.offset); err == nil && inChunk > 0 {
+		_, err = file.WriteAt(header, w.offset-inChunk)
+	}
+	w.err = errors.Join(err, file.Close())
+}
+
+func (b encoder) event(e *Event) encoder {
+	if len(e.Attributes) > 0 {
+		b = b.u8(attributeMark).u8(0)
+		start := len(b)
+		b = b.c32(len(e.Attributes))
+		for _, a := range e.Attributes {
+			b = b.c32(a.ID).value(a.Value)
+		}
+		b = b.sized(start)
+	}
+	if b = b.u8(uint8(e.Kind)); e.Kind.unsized() {
+		return b.fields(e)
+	}
+	return b.u8(0).fields(e).sized(len(b) + 1)
+}
+
+func (b encoder) fields(e *Event) encoder {
+	for _, f := range layouts[e.Kind] {
+		switch f {
+		case fRegion:
+			b = b.c32(e.Region)
+		case fOp:
+			b = b.u8(uint8(e.Op))
+		case fParadigm:
+			b = b.u8(uint8(e.Paradigm))
+		case fMode:
+			b = b.u8(e.Mode)
+		case fComm:
+			b = b.c32(e.Comm)
+		case fPeer:
+			b = b.c32(e.Peer)
+		case fTag:
+			b = b.c32(e.Tag)
+		case fBytes:
+			b = b.c64(e.Bytes)
+		case fReceived:
+			b = b.c64(e.Received)
+		case fID:
+			b = b.c64(e.ID)
+		case fID32:
+			b = b.c32(e.ID)
+		case fOrder:
+			b = b.c32(e.Order)
+		case fCount:
+			b = b.c32(e.Count)
+		case fFlags:
+			b = b.c32(e.Flags)
+		case fWindow:
+			b = b.c32(e.Window)
+		case fGroup:
+			b = b.c32(e.Group)
+		case fMetric:
+			b = b.c32(e.Metric)
+		case fParam:
+			b = b.c32(e.Param)
+		case fContext:
+			b = b.c32(e.Context)
+		case fText:
+			b = b.c32(e.Text)
+		case fHandle:
+			b = b.c32(e.Handle)
+		case fInt:
+			b = b.c64(uint64(e.Int))
+		case fStop:
+			b = b.u64(uint64(e.Stop))
+		case fValues:
+			b = b.u8(uint8(len(e.Values)))
+			for _, v := range e.Values {
+				b = b.u8(uint8(v.Type)).c64(v.Bits)
+			}
+		case fArguments:
+			b = b.c32(len(e.Values))
+			for _, v := range e.Values {
+				b = b.c32(v.Bits)
+			}
+		}
+	}
+	return b
+}
