@@ -33,6 +33,15 @@ const local = {
 };
 
 /**
+ * Lets another script carry out a command.
+ * @param {string} name
+ * @param {(pane: string) => void} carryOut
+ */
+export function define(name, carryOut) {
+  local[name] = carryOut;
+}
+
+/**
  * @param {import("./socket.js").Action & {pane: string}} action
  * @param {boolean} [fleeting]
  */

@@ -24,6 +24,7 @@ type Update struct {
 	Tip       *string           `json:"tip,omitzero"`
 	Open      string            `json:"open,omitzero"`  // a dialog's id
 	Close     string            `json:"close,omitzero"` // a dialog's id
+	Spot      *view.Spot        `json:"spot,omitzero"`  // what the panes select
 	// Renumbered says that the rows are those of a later state of a running experiment.
 	Renumbered bool `json:"renumbered,omitzero"`
 	// Newer answers no action. It says that a running experiment has moved on, and the page should ask to advance.
@@ -35,7 +36,7 @@ type Updater struct{ sent map[string]string }
 
 // Update returns what an action's reply and the page after it come to. A nil page has not changed.
 func (u *Updater) Update(ctx context.Context, page *explore.Page, reply explore.Reply) (*Update, error) {
-	update := &Update{Toast: reply.Toast, Copy: reply.Copy, Tip: reply.Tip}
+	update := &Update{Toast: reply.Toast, Copy: reply.Copy, Tip: reply.Tip, Spot: reply.Spot}
 	var err error
 	add := func(name string, component templ.Component) {
 		var html strings.Builder

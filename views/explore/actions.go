@@ -23,6 +23,7 @@ type Action struct {
 	Box    *picture.Box `json:"box"`
 
 	Draft cubepl.Definition `json:"draft,case:ignore"`
+	Spots []view.Spot       `json:"spots"`
 
 	item cube.ID
 }
@@ -36,6 +37,7 @@ type Reply struct {
 	Preview     *Preview
 	Defined     bool // the editor's draft is now a metric
 	About       *cube.Experiment
+	Spot        *view.Spot
 }
 
 // Do carries out an action. One that makes no sense in the view as it stands does nothing.
@@ -131,6 +133,10 @@ func (s *Session) adjust(a Action, reply *Reply) {
 		}
 	case "move":
 		s.movePane(a.Pane, int(number))
+	case "spot":
+		reply.Spot = s.spot()
+	case "mark-notes":
+		s.spots = &a.Spots
 	case "suggest":
 		reply.Suggestions = s.suggest(a.Pane, a.Arg)
 	case "show-metric":

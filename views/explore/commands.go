@@ -83,6 +83,7 @@ func init() {
 			Name: "about", Title: "About this run", Keys: keys("i"),
 			run: func(s *Session, _ Action, r *Reply) { r.About = s.profile.Stored() },
 		},
+		{Name: "notes", Title: "Read and write notes", Keys: keys("a")},
 		{Name: "download", Title: "Download…"},
 		{Name: "reset", Title: "Reset the view", run: do(func(s *Session, _ Action) { s.Open("") })},
 		{Name: "help", Title: "List the keys", Keys: keys("?")},

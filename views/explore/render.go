@@ -71,8 +71,9 @@ type Row struct {
 	Name, Detail, Note         string
 	Branch, Expanded, Selected bool
 	Hit                        bool
-	Marked                     bool // it hides a hit or a selected location
-	Estimated                  bool // its value is partly an estimate
+	Marked                     bool   // it hides a hit or a selected location
+	Estimated                  bool   // its value is partly an estimate
+	Noted                      string // "here" if a note is about it, or "below" if it hides such an item
 }
 
 // Render returns the page for the view and the screen as they stand.
@@ -147,7 +148,7 @@ func (s *Session) scrollTo(axis view.Axis, row int) (moved bool) {
 
 func (s *Session) renderRows(p *Pane) {
 	t, g, rows, hits := s.tree(p.Axis), s.gauge(p.Axis), s.rows(p.Axis), s.search(p.Axis).items
-	current, estimated := s.current(p.Axis), s.estimated(p.Axis)
+	current, estimated, noted := s.current(p.Axis), s.estimated(p.Axis), s.noted(p.Axis)
 	p.Shifted = s.shifted[p.Axis]
 	p.Scrolled = s.follow[p.Axis] && s.scrollTo(p.Axis, indexOf(rows, current))
 	if p.Window = s.window(p.Axis, len(rows)); len(rows) == 0 {
@@ -175,7 +176,7 @@ func (s *Session) renderRows(p *Pane) {
 		if p.Axis == view.System && !row.Expanded {
 			s.markPicked(&row)
 		}
-		if id == current {
+		if row.Noted = noteOn(t, noted, id, row.Expanded); id == current {
 			p.Cursor = id
 		}
 		p.Rows = append(p.Rows, row)

@@ -55,6 +55,8 @@ type Session struct {
 
 	draft cubepl.Definition // of a new metric, which the editor comes back to
 
+	spots *[]view.Spot // that notes are about
+
 	trees  [3]*tree // of the view as it stands
 	memos  map[string]*memo
 	faults []error
