@@ -71,9 +71,15 @@ func (c closing) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 
 // askForToken answers a stranger. A browser that knows the home path goes on to a page below it.
 func (s *Server) askForToken(w http.ResponseWriter, r *http.Request, status int, onward string) {
-	const title = "This page needs the server’s token"
-	const explanation = "Open the whole link that “cubist serve” printed when it started. " +
-		"A server that was started again has a new one."
+	title, explanation := "This page needs the server’s token",
+		"Open the whole link that “cubist serve” printed when it started. A server that was started again has a new one."
+	if login := s.config.Proxy.login(r); login != "" {
+		title, explanation = "You are not a member here", "Ask one of this server’s admins to add the login "+login+"."
+	} else if len(s.keeper.People()) > 1 {
+		title, explanation = "This browser is not signed in",
+			"Ask an admin for an invitation, or make a sign-in link on the People page of a browser that is signed in. "+
+				"The server’s owner opens the link that “cubist serve” printed."
+	}
 	w.Header().Set("WWW-Authenticate", "Bearer")
 	if isAPI(r) {
 		fail(w, r, status, title, "This needs a token that the server knows.")

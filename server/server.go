@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/gzhttp"
 
 	"cubist/server/access"
+	"cubist/server/catalogue"
 	"cubist/server/library"
 	"cubist/server/sources"
 	"cubist/static"
@@ -23,10 +24,14 @@ const policy = "default-src 'self'; style-src-attr 'unsafe-inline'; img-src 'sel
 
 // A Config is what a server is made from.
 type Config struct {
-	Library *library.Library
-	Sources *sources.Finder
-	Token   string   // of the server's owner
-	URL     *url.URL // where others reach the server, if that is through a proxy; may have a path
+	Catalogue *catalogue.DB
+	Library   *library.Library
+	Sources   *sources.Finder
+
+	Token, Owner string   // the owner's token and name
+	Origin       string   // where the server listens
+	URL          *url.URL // where others reach it, if that is elsewhere; may have a path
+	Proxy        Proxy
 }
 
 // A Server shows a library to those who may see it.
@@ -34,25 +39,31 @@ type Server struct {
 	config  Config
 	library *library.Library
 	sources *sources.Finder
+	keeper  *access.Keeper
 	access  owner
 	prefix  string // of all paths, without a slash at its end
 	origins *http.CrossOriginProtection
 
-	routes  []route
-	handler http.Handler
-	states  sync.Map
+	routes []route
+	mux    *http.ServeMux
+	states sync.Map
 }
 
 // New returns a server with the routes of all features.
 func New(config Config) (*Server, error) {
 	s := &Server{config: config, library: config.Library, sources: config.Sources, origins: http.NewCrossOriginProtection()}
+	if config.Token == "" {
+		return nil, errors.New("a server needs a token")
+	}
 	if config.URL != nil {
 		s.prefix = strings.TrimRight(config.URL.EscapedPath(), "/")
 		if err := s.origins.AddTrustedOrigin(config.URL.Scheme + "://" + config.URL.Host); err != nil {
 			return nil, err
 		}
 	}
-	s.access = newOwner(config.Token, s.prefix)
+	if err := s.openAccess(); err != nil {
+		return nil, err
+	}
 	compress, err := gzhttp.NewWrapper(gzhttp.ContentTypes([]string{
 		"text/html", "text/css", "text/javascript", "application/json",
 	}))
@@ -63,12 +74,11 @@ func New(config Config) (*Server, error) {
 	for _, feature := range features {
 		s.routes = append(s.routes, feature(s)...)
 	}
-	mux := http.NewServeMux()
+	s.mux = http.NewServeMux()
 	for _, route := range s.routes {
-		mux.Handle(route.pattern, s.guard(route, compress(route.handle)))
+		s.mux.Handle(route.pattern, s.guard(route, compress(route.handle)))
 	}
-	mux.HandleFunc("/", s.elsewhere)
-	s.handler = mux
+	s.mux.HandleFunc("/", s.elsewhere)
 	return s, nil
 }
 
@@ -88,7 +98,7 @@ func (s *Server) StartPath() string {
 	if experiments := s.library.Known().Experiments; len(experiments) == 1 {
 		path += "e/" + experiments[0].Reports[0].ID
 	}
-	return path + "?token=" + url.QueryEscape(s.access.token)
+	return path + "?token=" + url.QueryEscape(s.config.Token)
 }
 
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {

@@ -15,6 +15,7 @@ import (
 
 	"cubist/cube/cubetest"
 	"cubist/cube/cubex"
+	"cubist/server/catalogue"
 	"cubist/server/library"
 	"cubist/server/sources"
 	"cubist/views"
@@ -54,7 +55,10 @@ func start(t *testing.T, paths ...string) site {
 	must(t, err)
 	finder, err := sources.New()
 	must(t, err)
-	s, err := New(Config{Library: experiments, Sources: finder, Token: token})
+	db, err := catalogue.Open("")
+	must(t, err)
+	t.Cleanup(func() { must(t, db.Close()) })
+	s, err := New(Config{Catalogue: db, Library: experiments, Sources: finder, Token: token, Owner: "root"})
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	web := httptest.NewServer(s)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/gorilla/websocket"
 
+	"cubist/server/access"
 	"cubist/server/library"
 	"cubist/server/live"
 	"cubist/views"
@@ -47,7 +48,7 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request, shown *library.R
 	defer cancel()
 	go ping(ctx, conn)
 
-	c := conversation{server: s, report: shown, conn: conn}
+	c := conversation{server: s, ctx: ctx, report: shown, conn: conn}
 	defer c.end()
 	_ = c.inBackground((*explore.Profile).Prefetch) // the first answer reports a fault
 	for c.exchange(ctx) == nil {
@@ -118,7 +119,14 @@ func (c *conversation) write(update *views.Update) error {
 	return c.conn.WriteMessage(websocket.TextMessage, data)
 }
 
+func (c *conversation) notice(err error) *views.Update {
+	return &views.Update{Notices: []string{access.Of(c.ctx).Reveal.Text(explore.Sentence(err))}}
+}
+
 func (c *conversation) answer(ctx context.Context, m message) (*views.Update, error) {
+	if err := maySend(ctx, m.Action.Do); err != nil {
+		return c.notice(err), nil
+	}
 	if m.Action.Do == "open" || m.Action.Do == "resume" {
 		c.query = m.Action.Arg
 	}
@@ -135,7 +143,7 @@ func (c *conversation) answer(ctx context.Context, m message) (*views.Update, er
 		if err := c.open(c.query); errors.Is(err, live.ErrNotStarted) {
 			return &views.Update{}, nil // the page keeps what it had before the line dropped
 		} else if err != nil {
-			return &views.Update{Notices: []string{explore.Sentence(err)}}, nil
+			return c.notice(err), nil
 		}
 	}
 	c.session.SetScreen(m.Screen)
@@ -152,7 +160,7 @@ func (c *conversation) answer(ctx context.Context, m message) (*views.Update, er
 	} else if reply = c.session.Do(m.Action); m.Action.Do == "hover" {
 		return c.updater.Update(ctx, nil, reply)
 	}
-	page := c.session.Render()
+	page := c.render()
 	c.query = page.Query
 	update, err := c.updater.Update(ctx, page, reply)
 	update.Renumbered = later != nil

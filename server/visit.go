@@ -1,10 +1,12 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"time"
 
+	"cubist/server/access"
 	"cubist/server/library"
 	"cubist/server/live"
 	"cubist/views/explore"
@@ -16,6 +18,7 @@ const maxOthers = 30
 // A visit is one viewer's session on a report. It is the session's explore.Surroundings.
 type visit struct {
 	server  *Server
+	ctx     context.Context // the visitor's
 	report  *library.Report
 	lease   *library.Lease
 	session *explore.Session
@@ -23,7 +26,10 @@ type visit struct {
 
 // open starts the session afresh on the report's file as it is now. After an error the visit is as it was.
 func (v *visit) open(query string) error {
-	lease, err := v.server.library.Borrow(v.report)
+	if v.ctx == nil {
+		v.ctx = v.server.asOwner(context.Background())
+	}
+	lease, err := v.server.borrow(v.ctx, v.report)
 	if err != nil {
 		return err
 	}
@@ -43,6 +49,15 @@ func (v *visit) advance(later *library.Lease) {
 	v.lease = later
 }
 
+// render returns the page as it stands. Its notices may come from errors that name files.
+func (v *visit) render() *explore.Page {
+	page := v.session.Render()
+	for i, notice := range page.Notices {
+		page.Notices[i] = access.Of(v.ctx).Reveal.Text(notice)
+	}
+	return page
+}
+
 func (v *visit) close() {
 	if v.lease != nil {
 		v.lease.Release()
@@ -50,7 +65,7 @@ func (v *visit) close() {
 }
 
 func (v *visit) Source(path string) (shownPath, text string, err error) {
-	return v.server.sources.Read(path)
+	return v.server.source(v.ctx, path)
 }
 
 // Others lists the experiments that are nearest to this one in the library.
@@ -60,7 +75,7 @@ func (v *visit) Others() (others []explore.Choice) {
 		for _, report := range e.Reports {
 			if report.ID == v.report.ID {
 				at = len(others)
-			} else if !report.MayGrow() {
+			} else if !report.MayGrow() && access.Of(v.ctx).MayOpen(report.ID) {
 				others = append(others, explore.Choice{Value: report.ID, Title: strings.TrimSpace(e.Title + " " + report.Name)})
 			}
 		}
@@ -70,11 +85,11 @@ func (v *visit) Others() (others []explore.Choice) {
 }
 
 func (v *visit) WithOther(id string, use func(*explore.Profile) error) error {
-	report, err := v.server.library.Find(id)
+	report, err := v.server.find(v.ctx, id)
 	if err != nil {
 		return err
 	}
-	lease, err := v.server.library.Borrow(report)
+	lease, err := v.server.borrow(v.ctx, report)
 	if err != nil {
 		return err
 	}
@@ -89,7 +104,7 @@ func (s *Server) Prepare() error {
 	if len(experiments) != 1 {
 		return nil
 	}
-	v := &visit{server: s, report: experiments[0].Reports[0]}
+	v := &visit{server: s, ctx: s.asOwner(context.Background()), report: experiments[0].Reports[0]}
 	err := v.inBackground(func(p *explore.Profile) {
 		time.Sleep(300 * time.Millisecond) // a script asks at once, and maybe for another view
 		explore.NewSession(p, v, "").Render()
@@ -102,7 +117,7 @@ func (s *Server) Prepare() error {
 
 // inBackground opens the report, and keeps it open for some work that the visit does not wait for.
 func (v *visit) inBackground(work func(*explore.Profile)) error {
-	lease, err := v.server.library.Borrow(v.report)
+	lease, err := v.server.borrow(v.ctx, v.report)
 	if err == nil {
 		go func() {
 			defer lease.Release()

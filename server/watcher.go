@@ -47,7 +47,7 @@ func (c *conversation) watch(ctx context.Context, shown *explore.Profile) *watch
 		ticker := live.Changes()
 		defer ticker.Stop()
 		for (shown == nil || shown.IsLive()) && arrives(ctx, ticker.C) {
-			lease, err := c.server.library.Borrow(c.report)
+			lease, err := c.server.borrow(ctx, c.report)
 			if err != nil {
 				continue // the page keeps what it has
 			}

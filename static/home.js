@@ -1,6 +1,6 @@
 // The secret path under which the server's pages lie. Unlike a cookie, what a page stores stays with its port.
 
-const { root, home, guest } = document.documentElement.dataset;
+const { root, home, keep } = document.documentElement.dataset;
 const stored = `cubist-home${root}`;
 
 /**
@@ -13,7 +13,7 @@ export function address(page) {
 
 /** Keeps the path of a visitor who has been let in. */
 export function rememberHome() {
-  if (home && guest === undefined) localStorage.setItem(stored, home);
+  if (home && keep !== undefined) localStorage.setItem(stored, home);
 }
 
 /** @returns {string | null} */

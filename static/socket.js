@@ -1,5 +1,7 @@
 // The line to the server. One action is on its way at a time, so a slow link drops stale ones and never piles them up.
 
+import { leaveIfShutOut } from "./home.js";
+
 /**
  * @typedef {object} Action what the viewer did; see explore.Action
  * @property {string} do
@@ -95,6 +97,7 @@ export function connect(owner, greeting = "open") {
   socket.onclose = () => {
     settle();
     page.status(false);
+    leaveIfShutOut();
     setTimeout(() => connect(owner, "resume"), retry);
     retry = Math.min(lastRetry, 2 * retry);
   };

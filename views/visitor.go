@@ -13,6 +13,8 @@ type Visitor struct {
 	Name string
 	// A Guest holds a share link.
 	Guest, MayEdit, MayAdminister bool
+	// KeepsHome lets the browser store the home path, to follow links that lack it.
+	KeepsHome bool
 }
 
 type visitorKey struct{}

@@ -17,6 +17,7 @@ import (
 	"cubist/cube/synth"
 	"cubist/measure/relay"
 	"cubist/server"
+	"cubist/server/catalogue"
 	"cubist/server/library"
 	"cubist/server/listen"
 	"cubist/server/sources"
@@ -53,7 +54,12 @@ func serveCommand() *cobra.Command {
 func (o serveOptions) serve(ctx context.Context, paths []string) error {
 	// The heap is mostly arrays of numbers, which cost a collection next to nothing, and login nodes are shared.
 	debug.SetGCPercent(40)
-	handler, err := o.newServer(paths)
+	db, err := catalogue.Open(o.dataDir)
+	if err != nil {
+		return load.Plain(err)
+	}
+	defer db.Close()
+	handler, err := o.newServer(db, paths)
 	if err != nil {
 		return load.Plain(err)
 	}
@@ -73,7 +79,7 @@ func (o serveOptions) serve(ctx context.Context, paths []string) error {
 	return nil
 }
 
-func (o serveOptions) newServer(paths []string) (s *server.Server, err error) {
+func (o serveOptions) newServer(db *catalogue.DB, paths []string) (s *server.Server, err error) {
 	var (
 		experiments *library.Library
 		finder      *sources.Finder
@@ -91,7 +97,7 @@ func (o serveOptions) newServer(paths []string) (s *server.Server, err error) {
 			return nil, err
 		}
 	}
-	if s, err = server.New(server.Config{Library: experiments, Sources: finder, Token: token}); err != nil {
+	if s, err = server.New(server.Config{Catalogue: db, Owner: "owner", Library: experiments, Sources: finder, Token: token}); err != nil {
 		return nil, err
 	}
 	return s, s.Prepare()

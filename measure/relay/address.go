@@ -6,6 +6,7 @@ package relay
 import (
 	"errors"
 	"net/url"
+	"regexp"
 	"strings"
 )
 
@@ -18,10 +19,17 @@ const (
 	WatchPath  = "/watch/"
 )
 
+// HomePath is followed by the secret that a server's pages lie under.
+const HomePath = "/h/"
+
+// pagePath matches what a link has after the path prefix that a proxy puts the server under.
+var pagePath = regexp.MustCompile(HomePath + `[\w-]{22}(/.*)?$|/*$`)
+
 // IDPrefix starts the ID of every streamed run.
 const IDPrefix = "run-"
 
-// ParseServer takes the link that a server printed, or its origin. The token is empty if the link has none.
+// ParseServer takes the link that a server printed, or its origin, which keeps the path prefix of a server behind a
+// proxy. The token is empty if the link has none.
 func ParseServer(link string) (origin, token string, err error) {
 	if !strings.Contains(link, "://") {
 		link = "http://" + link
@@ -31,7 +39,7 @@ func ParseServer(link string) (origin, token string, err error) {
 		// The link is not repeated, since it may have a token.
 		return "", "", errors.New("it takes the link that “cubist serve” printed, or its start, as in http://login1:7474")
 	}
-	return u.Scheme + "://" + u.Host, u.Query().Get("token"), nil
+	return u.Scheme + "://" + u.Host + pagePath.ReplaceAllString(u.EscapedPath(), ""), u.Query().Get("token"), nil
 }
 
 // A Target says where a piece goes, and as part of what.

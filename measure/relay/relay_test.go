@@ -15,10 +15,13 @@ import (
 )
 
 func TestAServerIsNamedByItsLinkOrItsOrigin(t *testing.T) {
+	const home = "0123456789_abcdefgh-ij"
 	for link, want := range map[string]string{
-		"http://127.0.0.1:7474/home/e/run?token=a%2Bb": "http://127.0.0.1:7474 a+b",
-		"https://cubist.example/":                      "https://cubist.example ",
-		"login1:7474":                                  "http://login1:7474 ",
+		"http://127.0.0.1:7474/h/" + home + "/e/run?token=a%2Bb": "http://127.0.0.1:7474 a+b",
+		"https://hub.example/user/h/7474/h/" + home + "/":        "https://hub.example/user/h/7474 ",
+		"https://hub.example/node/a/7474/":                       "https://hub.example/node/a/7474 ",
+		"https://cubist.example/":                                "https://cubist.example ",
+		"login1:7474":                                            "http://login1:7474 ",
 	} {
 		if origin, token, err := ParseServer(link); err != nil || origin+" "+token != want {
 			t.Errorf("%s: %s %s, %v", link, origin, token, err)

@@ -20,6 +20,8 @@ type Visitor struct {
 	Reveal redact.Reveal
 	// Reports are the IDs that a guest may open.
 	Reports []string
+	// Key is what let the visitor in. It is zero for the owner, and for those whom the proxy vouches for.
+	Key Key
 }
 
 // MayOpen reports whether the visitor may see the report with an ID.

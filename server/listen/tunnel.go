@@ -6,6 +6,8 @@ import (
 	"net/netip"
 	"strconv"
 	"strings"
+
+	"cubist/cube/text"
 )
 
 // Tunnel returns the ssh command that, pasted on the user's own computer, makes [Listener.TunnelOrigin] work there.
@@ -41,7 +43,7 @@ func (l *Listener) tunnel(m machine) string {
 	}
 	words = append(words, user+target.host)
 	for i, word := range words {
-		words[i] = shellQuote(word)
+		words[i] = text.ShellWord(word)
 	}
 	return strings.Join(words, " ")
 }
@@ -56,12 +58,4 @@ func (l *Listener) forwardTarget() string {
 		bound = netip.MustParseAddr(loopback)
 	}
 	return joinHostPort(bound.String(), l.port)
-}
-
-func shellQuote(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789@%_+:,./-"
-	if strings.Trim(word, plain) == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

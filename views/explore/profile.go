@@ -25,6 +25,7 @@ type Profile struct {
 	size       func() string
 	marks      map[view.List]func() *view.Marks
 	stops      func() []Stop
+	redacted   sync.Map // by redact.Reveal
 
 	progress *Progress       // nil unless the experiment may grow
 	recent   func() *Profile // nil unless it runs

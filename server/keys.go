@@ -1,0 +1,70 @@
+package server
+
+import (
+	"errors"
+	"net/http"
+	"time"
+
+	"cubist/server/access"
+	"cubist/server/catalogue"
+	"cubist/views/explore"
+)
+
+const maxDays = 3650
+
+// issued is the one answer that has a key's secret.
+type issued struct {
+	access.Key
+	URL   string `json:"url,omitzero"`
+	Token string `json:"token,omitzero"`
+}
+
+// issue makes a key for the visitor that lasts some days, or with 0 for good. Where it cannot, it answers the request.
+func (s *Server) issue(
+	w http.ResponseWriter, r *http.Request, key access.Key, days float64, answer func(access.Key, string) issued,
+) {
+	if days < 0 || days > maxDays {
+		decline(w, r, access.Objection("days must be from 0, for no end, to 3650"))
+		return
+	}
+	if key.Maker = access.Of(r.Context()).ID; days > 0 {
+		key.Expires = catalogue.At(time.Now().Add(time.Duration(days * float64(24*time.Hour))))
+	}
+	if key, secret, err := s.keeper.Issue(key); err != nil {
+		decline(w, r, err)
+	} else {
+		writeJSON(w, http.StatusCreated, answer(key, secret))
+	}
+}
+
+func (s *Server) listKeys(kind access.Kind) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		writeJSON(w, http.StatusOK, s.keeper.Keys(kind, access.Of(r.Context())))
+	}
+}
+
+func (s *Server) revokeKey(kind access.Kind) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		conclude(w, r, s.keeper.Revoke(kind, access.Of(r.Context()), r.PathValue("key")))
+	}
+}
+
+// conclude answers a change that has no result.
+func conclude(w http.ResponseWriter, r *http.Request, err error) {
+	if err != nil {
+		decline(w, r, err)
+	} else {
+		w.WriteHeader(http.StatusNoContent)
+	}
+}
+
+// decline answers with an error of the keeper's.
+func decline(w http.ResponseWriter, r *http.Request, err error) {
+	status := http.StatusInternalServerError
+	if _, ok := errors.AsType[access.Objection](err); ok {
+		status = http.StatusBadRequest
+	} else if errors.Is(err, access.ErrUnknown) {
+		status = http.StatusNotFound
+	}
+	fail(w, r, status, "That did not work", explore.Sentence(err))
+}
