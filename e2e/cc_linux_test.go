@@ -85,6 +85,18 @@ func TestInstrumentedProgramNeedsNothingOfCubist(t *testing.T) {
 	l.wantInstrumented("./app")
 }
 
+func TestAloneAnInstrumentedProgramDisarmsItsHooks(t *testing.T) {
+	const sum = "249999750000 "
+	for _, compiler := range []string{"gcc", "gcc -Wl,--no-relax", "gcc -no-pie -fno-pie", "clang"} {
+		l := newLab(t)
+		l.cc(append(strings.Fields(compiler), "-O2", "-fopenmp", ownProgram("alone.c"), "-o", "app")...)
+		l.wantPrinted(sum+"changed\n", "./app")
+		l.wantPrinted(sum+"same\n", "./app", "forbidden")
+		l.wantPrinted(sum+"same\n", measured("./app")...)
+		l.profile("out").wantConstructs(map[string]float64{"scale": 1e6})
+	}
+}
+
 func TestResponseFilesPartialLinksAndLanguages(t *testing.T) {
 	l := newLab(t)
 	l.writeText("inner", "-c '"+librarySource+"'")

@@ -3,6 +3,7 @@ package e2e
 import (
 	"bufio"
 	"bytes"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,6 +13,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 func (l *lab) buildEndings(m mpi) {
@@ -159,6 +162,17 @@ func TestAThrottledFunctionKeepsItsOneSlowVisit(t *testing.T) {
 	}
 }
 
+// A pause of the process counts for whichever function it falls into, so this looks at the shortest visit.
+func TestAFunctionKeepsTheTimeOfInstructionsThatAreUnderWay(t *testing.T) {
+	l := newLab(t)
+	l.cc("gcc", "-O2", "-fno-math-errno", ownProgram("latent.c"), "-o", "app")
+	l.must(measured("--exact", "./app")...)
+	const least = 32 * 15 / 6e9 // no processor takes a root and a sum in under 15 cycles, or runs at 6 GHz
+	if shortest := l.profile("out").exclusive["min_time"]["app/main/loop/chain"]; shortest < least {
+		t.Errorf("the shortest visit took %v s", shortest)
+	}
+}
+
 func TestAnEarlierMeasurementStays(t *testing.T) {
 	l := newLab(t)
 	l.must(measured("true")...)
@@ -174,14 +188,57 @@ func TestTheProgramRunsWhenNothingCanBeSaved(t *testing.T) {
 	l := newLab(t)
 	l.must("touch", "file")
 	l.must("sh", "-c", "echo 'int puts(const char *); int main() { puts(\"ran\"); }' | gcc -static -xc - -o static")
-	full := `rm -r out/pieces; mkdir out/full; touch out/pieces; echo ran`
+	replaced := `rm -r out/pieces; touch out/pieces; echo ran`
 	for cause, command := range map[string][]string{
 		"not a directory":    {binary, "run", "-o", "file/out", "echo", "ran"},
 		"linked statically":  {binary, "run", "./static"},
-		"could not be saved": measured("sh", "-c", "until [ -f out/pieces/*.piece ]; do sleep 0.05; done; "+full),
+		"could not be saved": measured("sh", "-c", "until [ -f out/pieces/*.piece ]; do sleep 0.05; done; "+replaced),
+		"ulimit -f":          {"prlimit", "--fsize=1000000", binary, "run", "echo", "ran"},
 	} {
 		if o := l.must(command...); o.stdout != "ran\n" || !strings.Contains(o.stderr, cause) {
 			t.Errorf("%s: it printed %q and %q", cause, o.stdout, o.stderr)
+		}
+	}
+}
+
+// A limit on the collector's files cuts its writes short, as a full disk does.
+func TestAFullFolderIsReportedAndTriedAgain(t *testing.T) {
+	for _, roomAgain := range []bool{false, true} {
+		l := newLab(t)
+		job := l.command(measured("sh", "-c", "until [ -f out/pieces/*.piece ]; do sleep 0.05; done; echo up; read -r _; echo ran")...)
+		stdin, _ := job.StdinPipe()
+		stdout, _ := job.StdoutPipe()
+		stderr, _ := job.StderrPipe()
+		if err := job.Start(); err != nil {
+			t.Fatal(err)
+		}
+		printed, said := bufio.NewReader(stdout), bufio.NewReader(stderr)
+		_, _ = printed.ReadString('\n')
+		limit := func(bytes uint64) {
+			for _, pid := range processesIn(l.dir, "collect") {
+				if err := unix.Prlimit(pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: bytes, Max: unix.RLIM_INFINITY}, nil); err != nil {
+					t.Fatal(err)
+				}
+			}
+		}
+		limit(100)
+		if complaint, _ := said.ReadString('\n'); !strings.Contains(complaint, "file too large") {
+			t.Errorf("it said %q", complaint)
+		}
+		if roomAgain {
+			limit(unix.RLIM_INFINITY)
+		}
+		_, _ = io.WriteString(stdin, "\n")
+		rest, _ := io.ReadAll(printed)
+		messages, _ := io.ReadAll(said)
+		if err := job.Wait(); err != nil || string(rest) != "ran\n" || bytes.Contains(messages, []byte("not be saved")) == roomAgain {
+			t.Errorf("room again %v: it printed %q and %q: %v", roomAgain, rest, messages, err)
+		}
+		if leftovers, _ := filepath.Glob(l.path("out/pieces/*.partial")); leftovers != nil {
+			t.Errorf("it left %v", leftovers)
+		}
+		if p := l.profile("out"); (p.inclusive["stopped_in"] == nil) != roomAgain {
+			t.Errorf("room again %v: the profile has %v", roomAgain, p.inclusive)
 		}
 	}
 }

@@ -71,18 +71,24 @@ func (p result) wantLocations(want int) {
 	}
 }
 
-// scorePVisits returns the visits of a profile in the corpus, without the loops that only its compiler pass can see.
-func scorePVisits(l *lab, name, program string) map[string]float64 {
+// withoutConstruct folds the call paths of a construct that only some compilers report into those around it.
+func withoutConstruct(values map[string]float64, constructs ...string) map[string]float64 {
+	sums := map[string]float64{}
+	for path, v := range withoutLines(values) {
+		regions := strings.Split(path, "/")
+		if !slices.Contains(constructs, regions[len(regions)-1]) {
+			regions = slices.DeleteFunc(regions, func(name string) bool { return slices.Contains(constructs, name) })
+			sums["app/"+strings.Join(regions[1:], "/")] += v
+		}
+	}
+	return sums
+}
+
+func scorePVisits(l *lab, name string) map[string]float64 {
 	if err := os.Symlink(cubetest.Corpus(l.T, "measured", name, "profile.cubex"), l.path("scorep.cubex")); err != nil {
 		l.Fatal(err)
 	}
-	visits := map[string]float64{}
-	for path, v := range withoutLines(l.profile("scorep.cubex").exclusive["visits"]) {
-		if !strings.HasSuffix(path, "!$omp for") {
-			visits["app"+strings.ReplaceAll(strings.TrimPrefix(path, program), "/!$omp for", "")] = v
-		}
-	}
-	return visits
+	return l.profile("scorep.cubex").exclusive["visits"]
 }
 
 func TestOpenMPCallTreeIsScorePs(t *testing.T) {
@@ -90,7 +96,8 @@ func TestOpenMPCallTreeIsScorePs(t *testing.T) {
 		l.buildOpenMP(sharedProgram(l.T, "omp_waits.c"), binary, "cc", compiler)
 		l.must(measured("--", "./app")...)
 		p := l.profile("out", "--remap")
-		got, want := withoutLines(p.exclusive["visits"]), scorePVisits(l, "omp-waits", "omp_waits")
+		got := withoutConstruct(p.exclusive["visits"], "!$omp for")
+		want := withoutConstruct(scorePVisits(l, "omp-waits"), "!$omp for")
 		if !maps.Equal(got, want) {
 			l.Errorf("visits are %v, want %v", got, want)
 		}
@@ -127,7 +134,7 @@ func TestOpenMPFromGCCOnLibompCountsOnce(t *testing.T) {
 			"!$omp parallel": 16, "!$omp barrier": 4, "!$omp implicit barrier": 16,
 			"!$omp critical": 4, "omp_set_lock": 4,
 		},
-		"tasks.c": {"!$omp parallel": 4, "!$omp create task": 12, "!$omp task": 12, "!$omp taskwait": 1},
+		"tasks.c": {"!$omp single": 0, "!$omp parallel": 4, "!$omp create task": 12, "!$omp task": 12, "!$omp taskwait": 1},
 	} {
 		l.must("gcc", "-O2", "-fopenmp", "-c", "-o", "app.o", sharedProgram(t, source))
 		l.must("gcc", "-o", "app", "app.o", "-l:libomp.so.5")
@@ -157,12 +164,31 @@ func TestOpenMPTasks(t *testing.T) {
 		l.must(measured("--", "./app")...)
 		p := l.profile("out", "--remap")
 		p.wantConstructs(map[string]float64{
-			"main/!$omp parallel": 4, "!$omp parallel/!$omp create task": 12, "!$omp parallel/!$omp taskwait": 1,
+			"main/!$omp parallel": 4, "!$omp create task": 12, "!$omp taskwait": 1,
 			"!$omp task": 12, "!$omp task/work": 12,
 		})
 		if computed := p.ofConstruct("comp", "!$omp task/work"); computed < 0.24 {
 			l.Errorf("twelve tasks of 20 ms computed for %v s", computed)
 		}
+	})
+}
+
+func TestOpenMPWorkHasRegionsWhereTheRuntimeTells(t *testing.T) {
+	onBothRuntimes(t, func(l *lab, compiler string) {
+		l.buildOpenMP(ownProgram("openmp_work.c"), compiler)
+		l.must(measured("./app")...)
+		const team, body = "shared/!$omp parallel/", "body/omp_set_lock"
+		want := map[string]float64{
+			team + "!$omp for": 2, team + "!$omp for/" + body: 10, team + "orphaned/!$omp for/" + body: 7,
+			team + "!$omp sections/" + body: 2, "combined/!$omp parallel/!$omp for/" + body: 5, team + body: 4,
+		}
+		if compiler == "clang" {
+			maps.Copy(want, map[string]float64{
+				team + "!$omp single": 2, team + "!$omp single/!$omp single sblock/" + body: 1,
+				team + "!$omp master/" + body: 1, team + body: 2,
+			})
+		}
+		l.profile("out").wantConstructs(want)
 	})
 }
 
@@ -235,8 +261,8 @@ func TestOpenMPFromFortran(t *testing.T) {
 		l.buildOpenMP(ownProgram("openmp.f90"), "gfortran", flag)
 		l.wantPrinted("300 3\n", measured("--", "./app")...)
 		l.profile("out").wantConstructs(map[string]float64{
-			"!$omp parallel": 3, "!$omp parallel/omp_set_lock": 100, "!$omp parallel/omp_test_nest_lock": 100,
-			"!$omp parallel/omp_unset_nest_lock": 200, "!$omp parallel/!$omp critical": 100, "omp_init_lock": 1,
+			"!$omp parallel": 3, "!$omp for/omp_set_lock": 100, "!$omp for/omp_test_nest_lock": 100,
+			"!$omp for/omp_unset_nest_lock": 200, "!$omp for/!$omp critical": 100, "omp_init_lock": 1,
 		})
 	}
 }

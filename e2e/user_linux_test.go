@@ -65,6 +65,36 @@ func TestUserRegionsInC(t *testing.T) {
 	}
 }
 
+// topologies returns each as its name, dimensions, locations and coordinates.
+func (p result) topologies() string {
+	p.Helper()
+	e, err := load.Open(p.dir + "/profile.cubex")
+	if err != nil {
+		p.Fatal(err)
+	}
+	defer e.Close()
+	return fmt.Sprint(e.Topologies)
+}
+
+func TestUserMetricsAndTopologies(t *testing.T) {
+	for _, compiler := range []string{"gcc -O2", "clang++ -O2 -xc++", "--no-functions gcc"} {
+		l := marked(t, "values.c", compiler+" -fopenmp")
+		l.must("./app")
+		if summary := l.must(measured("./app")...).stderr; !strings.Contains(summary, "do not fit into their topology") {
+			t.Errorf("the summary is %s", summary)
+		}
+		p := l.profile("out")
+		if total := p.inclusive["residual"]["app"]; total != 0.75 || p.exclusive["residual"]["app/main"] != 0 {
+			t.Errorf("%s: the residual is %v", compiler, p.exclusive["residual"])
+		}
+		p.wantExactly("balance", map[string]float64{"app/main": -7})
+		p.wantExactly("user_visits", map[string]float64{"app/main": 40})
+		if got := p.topologies(); got != "[{mesh [{x 2 true} {y 3 false}] [0 1] [1 2 0 2]}]" {
+			t.Errorf("%s: the topologies are %s", compiler, got)
+		}
+	}
+}
+
 func TestUserRegionsEndWithTheirScope(t *testing.T) {
 	for _, compiler := range []string{"g++ -O2", "clang++ -O2", "--no-functions g++"} {
 		l := marked(t, "scopes.cpp", compiler)
@@ -87,6 +117,10 @@ func TestUserRegionsInFortran(t *testing.T) {
 		"app/main/MAIN/step": 3, "app/main/MAIN/step/iteration=2": 1, "app/main/MAIN/solve": 0,
 		"app/main/MAIN/named/solve/solver/solver/solver": 1,
 	})
+	p.wantExactly("cells", map[string]float64{"app/main/MAIN/step/iteration=2": 3})
+	if got := p.topologies(); got != "[{line [{x 4 true}] [0] [3]}]" {
+		t.Errorf("the topologies are %s", got)
+	}
 	if got := p.parameters(); !slices.Equal(got, []cube.Parameter{numeric("size", "-7"), conjugateGradient}) {
 		t.Errorf("the parameters are %v", got)
 	}

@@ -112,7 +112,7 @@ func (a *assembly) group(i int) cube.SystemNode {
 	return group
 }
 
-// addTopologies gives each process's place to all its threads.
+// addTopologies gives each process's place to its threads.
 func (a *assembly) addTopologies() {
 	for i, m := range a.members {
 		for _, place := range m.Places {
@@ -127,6 +127,9 @@ func (a *assembly) addTopologies() {
 				a.Topologies = append(a.Topologies, cube.Topology{Name: place.Topology, Dimensions: place.Dimensions})
 			}
 			for t, thread := &a.Topologies[at], 0; thread < len(m.Threads); thread++ {
+				if len(place.Threads) > 0 && !slices.Contains(place.Threads, thread) {
+					continue
+				}
 				t.Locations = append(t.Locations, a.location[i][thread])
 				t.Coordinates = append(t.Coordinates, place.Coordinates...)
 			}
@@ -190,7 +193,7 @@ func (a *assembly) usedCalls() map[*Piece][]bool {
 		}
 		for thread := range int32(len(m.Threads)) {
 			mark(m.Threads[thread].At)
-			for _, metric := range []int32{Visits, Time} {
+			for metric := range int32(len(m.Piece.Metrics)) {
 				for call, v := range m.Piece.Row(m.Index, thread, metric) {
 					if v != 0 {
 						mark(cube.ID(call))

@@ -18,6 +18,7 @@ type Kind string
 const (
 	Count    Kind = "count"
 	Duration Kind = "duration"
+	Quantity Kind = "quantity" // any other sum
 	Least    Kind = "least"
 	Largest  Kind = "largest"
 )
@@ -38,10 +39,21 @@ var Basic = []Metric{
 	MaxTime: {"max_time", "Maximum Inclusive Time", "sec", "The longest visit", Largest},
 }
 
+// Adds reports whether values of a kind are sums.
+func (k Kind) Adds() bool { return k != Least && k != Largest }
+
+// Growth returns what has been added to a sum. An estimate of time can shrink, which adds nothing.
+func (k Kind) Growth(before, after float64) float64 {
+	if k == Duration {
+		return max(0, after-before)
+	}
+	return after - before
+}
+
 // Combine joins two values of a kind.
 func (k Kind) Combine(a, b float64) float64 {
 	switch {
-	case k != Least && k != Largest, a == 0, b == 0:
+	case k.Adds(), a == 0, b == 0:
 		return a + b
 	case k == Least:
 		return min(a, b)
@@ -53,6 +65,8 @@ func (k Kind) inCube() (*cube.Kind, cube.MetricType) {
 	switch k {
 	case Count:
 		return cube.Int, cube.Exclusive
+	case Quantity:
+		return cube.Float, cube.Exclusive
 	case Least:
 		return cube.Minimum, cube.Exclusive
 	case Largest:

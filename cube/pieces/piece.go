@@ -87,6 +87,7 @@ type Place struct {
 	Topology    string           `json:"topology"`
 	Dimensions  []cube.Dimension `json:"dimensions"`
 	Coordinates []int32          `json:"coordinates"`
+	Threads     []int            `json:"threads,omitempty"` // that lie there; none means all
 }
 
 // A Thread is a location.

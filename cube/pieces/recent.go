@@ -46,7 +46,7 @@ func (r Run) AssembleSince(earlier Run) *cube.Experiment {
 	for _, piece := range r {
 		for _, metric := range piece.Metrics {
 			id := e.Metrics.Find(metric.Name)
-			if id != cube.None && metric.Kind != Least && metric.Kind != Largest && a.Metrics.Find(metric.Name) == cube.None {
+			if id != cube.None && metric.Kind.Adds() && a.Metrics.Find(metric.Name) == cube.None {
 				a.addMetric(metric, func(values []float64) { a.gather(metric, values) })
 				e.Metrics.List[id] = a.Metrics.List[a.Metrics.Len()-1]
 			}
@@ -64,11 +64,11 @@ func (p *Piece) without(earlier *Piece) *Piece {
 	const drift = 1e-4
 	added := p.Clone()
 	for key, values := range added.values {
-		before := earlier.values[key]
+		before, kind := earlier.values[key], p.Metrics[key.metric].Kind
 		for call := range min(len(values), len(before)) {
-			values[call] = max(0, values[call]-before[call]) // an estimate can go down
+			values[call] = kind.Growth(before[call], values[call])
 			visits := Cell{key.process, key.thread, Visits, int32(call)}
-			if values[call] < drift && p.Value(visits) == earlier.Value(visits) {
+			if kind == Duration && values[call] < drift && p.Value(visits) == earlier.Value(visits) {
 				values[call] = 0
 			}
 		}

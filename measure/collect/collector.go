@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"sync"
 	"syscall"
 	"time"
 
@@ -36,10 +35,8 @@ type collector struct {
 	stream    stream
 	failed    bool // a write has failed, and the user has been told
 
-	mutex     sync.Mutex // keeps the pulse from a segment that is being added or unmapped
 	processes []*process
 	waiting   []*os.File
-	pulsing   bool
 }
 
 // Run is the life of a collector: it returns when the last of its processes has ended and all is saved.
@@ -55,7 +52,7 @@ func Run() error {
 	if saving, err := net.Listen("unix", "@"+os.Getenv("CUBIST_SOCKET")+"-saving"); err == nil {
 		defer saving.Close()
 	}
-	runtime.GOMAXPROCS(2) // one is for the pulse
+	runtime.GOMAXPROCS(1) // the cores are the program's
 	host, _ := os.Hostname()
 	c := &collector{Settings: s, catalogue: newCatalogue()}
 	c.file.Path = filepath.Join(s.Dir, pieces.Folder, fmt.Sprintf("%s-%d%s", host, os.Getpid(), pieces.Extension))
@@ -105,19 +102,15 @@ func (c *collector) admit(arrivals []arrival) {
 				p.State, p.lastSeen = pieces.Finished, int64(s.started)
 			}
 		}
-		added := newProcess(s, a.pid, c.catalogue, &c.Settings)
-		c.mutex.Lock()
-		c.processes = append(c.processes, added)
-		c.mutex.Unlock()
+		c.processes = append(c.processes, newProcess(s, a.pid, c.catalogue, &c.Settings))
 	}
 }
 
 // check reports whether any process has ended since the last time.
 func (c *collector) check() (ended bool) {
 	for _, p := range c.processes {
-		if ended = p.check() || ended; !c.pulsing && p.segment != nil && p.throttling != 0 {
-			c.pulsing = true
-			go c.pulse()
+		if ended = p.check() || ended; p.segment != nil && p.throttling != 0 {
+			startPulse()
 		}
 	}
 	return ended
@@ -125,20 +118,6 @@ func (c *collector) check() (ended bool) {
 
 func (c *collector) anyRunning() bool {
 	return slices.ContainsFunc(c.processes, func(p *process) bool { return p.State == pieces.Running })
-}
-
-// pulse drives the coarse clock by which the probes notice a slow visit of a throttled function.
-func (c *collector) pulse() {
-	for {
-		c.mutex.Lock()
-		for _, p := range c.processes {
-			if p.segment != nil {
-				p.beat(ticks())
-			}
-		}
-		c.mutex.Unlock()
-		time.Sleep(pulsePeriod)
-	}
 }
 
 // snapshot reads all processes into the piece, and returns what has changed.
@@ -149,10 +128,8 @@ func (c *collector) snapshot() *pieces.Update {
 			u.Changes = p.read().changes(&c.piece, int32(i), u.Changes)
 		}
 		if u.Processes = append(u.Processes, p.Process); p.segment != nil && p.State != pieces.Running {
-			c.mutex.Lock()
 			p.unmap()
 			p.segment, p.paths = nil, nil
-			c.mutex.Unlock()
 		}
 	}
 	known, sent := c.catalogue, &c.piece

@@ -45,7 +45,8 @@ func (p *process) addCounters(s *sheet) {
 func (p *process) addCounter(s *sheet, metric int32, counter int) {
 	for i, path := range p.paths {
 		// A filtered node is not timed, but its counts go to its caller's call path like any hidden one's.
-		if kind := p.nodes[i].kind; path.lost || kind == nodeBase || kind == nodeFrame || kind == nodeSample {
+		if kind := p.nodes[i].kind; path.lost || kind == nodeBase || kind == nodeFrame || kind == nodeSample ||
+			kind == nodeMetric {
 			continue
 		}
 		// The visits before a function was throttled join the later ones in its caller.

@@ -52,7 +52,7 @@ func (p *process) learnPaths() {
 func (p *process) pathOf(n *node, thread int32, parent int) path {
 	above := p.paths[parent]
 	found := path{call: above.call, thread: thread, host: above.host, hidden: true}
-	found.timed = n.kind != nodeFrame && n.kind != nodeSample && n.kind != nodeBase
+	found.timed = n.kind != nodeFrame && n.kind != nodeSample && n.kind != nodeBase && n.kind != nodeMetric
 	if above.thread != thread {
 		found.host = -1
 	} else if above.timed {

@@ -84,7 +84,6 @@ func (p *process) check() (ended bool) {
 		p.State, p.lastSeen = pieces.Finished, int64(p.finished)
 		p.readPeakMemory()
 	case alive:
-		p.readPeakMemory()
 		p.lastSeen = ticks()
 	default:
 		p.State = pieces.Killed
@@ -100,6 +99,9 @@ func (p *process) hasOtherThreads() bool {
 
 // read brings the description of the process up to date, and returns its values.
 func (p *process) read() *sheet {
+	if p.State == pieces.Running {
+		p.readPeakMemory()
+	}
 	p.learnPaths()
 	p.readNotes()
 	if p.ranks > 0 {
@@ -108,7 +110,7 @@ func (p *process) read() *sheet {
 	now, tick := p.end(), p.tick()
 	p.Seconds = float64(now-int64(p.started)) * tick
 	p.readThreads()
-	p.readMPI()
+	p.readRecords()
 	p.describe()
 	return p.inWindow(p.values(now, tick))
 }

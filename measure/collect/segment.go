@@ -21,7 +21,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// The probe's types and constants, so that this is the one file that needs cgo.
+// The probe's types and constants, so that few files need cgo.
 type (
 	shared      C.struct_segment
 	node        = C.struct_node
@@ -38,6 +38,7 @@ const (
 	nodeParameter = C.NODE_PARAMETER
 	nodeSample    = C.NODE_SAMPLE
 	nodeStart     = C.NODE_START
+	nodeMetric    = C.NODE_METRIC
 	nodeBase      = C.NODE_BASE
 
 	unloaded = C.UNLOADED
@@ -52,7 +53,6 @@ const (
 	noteWarning   = C.NOTE_WARNING
 
 	messageStarted = C.MESSAGE_STARTED
-	pulsePeriod    = C.PULSE_PERIOD
 )
 
 // A segment is the memory of one process. Nothing in it is trusted.
@@ -70,22 +70,21 @@ func mapSegment(file *os.File) (*segment, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &segment{(*shared)(unsafe.Pointer(&mapping[0])), mapping}, nil
+	s := &segment{(*shared)(unsafe.Pointer(&mapping[0])), mapping}
+	s.joinPulse()
+	return s, nil
 }
 
-func (s *segment) unmap() { _ = unix.Munmap(s.mapping) }
+func (s *segment) unmap() {
+	s.leavePulse()
+	_ = unix.Munmap(s.mapping)
+}
 
 // load reads a field that the probe publishes.
 func load(field *C.uint32_t) int { return int(atomic.LoadUint32((*uint32)(field))) }
 
 // ticks reads the clock that the probe does.
 func ticks() int64 { return int64(C.ticks()) }
-
-// beat sets the coarse clock.
-func (s *segment) beat(now int64) {
-	s.previous_pulse = s.pulse
-	atomic.StoreInt64((*int64)(&s.pulse), now)
-}
 
 func (s *segment) nodeCount() int { return min(load(&s.node_count), len(s.nodes)) }
 

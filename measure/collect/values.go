@@ -2,7 +2,12 @@
 
 package collect
 
-import "cubist/cube/pieces"
+import (
+	"math"
+	"slices"
+
+	"cubist/cube/pieces"
+)
 
 // amountMetrics holds the metric of each of a node's amounts, in the order of the probe's enum amount.
 var amountMetrics = []pieces.Metric{
@@ -58,6 +63,12 @@ func (p *process) values(now int64, tick float64) *sheet {
 		}
 		n, location := &p.nodes[i], p.locationOf[path.thread]
 		add := func(metric int32, v float64) { s.add(location, metric, path.call, v) }
+		if n.kind == nodeMetric {
+			if sum := math.Float64frombits(uint64(n.amounts[0])); !math.IsNaN(sum) {
+				add(p.catalogue.metric(p.userMetric(n)), sum)
+			}
+			continue
+		}
 		add(pieces.Time, exclusive[i]*tick)
 		for kind, amount := range n.amounts {
 			if amount != 0 || p.MPI && i == 0 && kind < mpiAmounts {
@@ -82,6 +93,22 @@ func (p *process) values(now int64, tick float64) *sheet {
 		}
 	}
 	return s
+}
+
+// userMetric describes the metric of a node. It keeps clear of the names of those that are measured.
+func (p *process) userMetric(n *node) pieces.Metric {
+	r := p.record[probeRegion](n.region)
+	m := pieces.Metric{
+		Name: p.text(r.name), Unit: p.text(r.file), Kind: pieces.Quantity, Description: "The sum of what the program reported",
+	}
+	if r.line == 1 {
+		m.Kind = pieces.Count
+	}
+	taken := slices.Concat(pieces.Basic, amountMetrics, []pieces.Metric{estimatedTime, peakMemory, {Name: pieces.StoppedMetric}})
+	if slices.ContainsFunc(taken, func(own pieces.Metric) bool { return own.Name == m.Name }) {
+		m.Name = "user_" + m.Name
+	}
+	return m
 }
 
 // changes returns where a sheet differs from what a piece has for the process.

@@ -76,8 +76,8 @@ func (s *sheet) since(earlier *sheet) *sheet {
 		for metric := range int32(len(rows)) {
 			kind := s.catalogue.Metrics[metric].Kind
 			for call, v := range rows[metric] {
-				if kind == pieces.Count || kind == pieces.Duration {
-					v = max(0, growth(metric, call)) // an estimate can shrink
+				if kind.Adds() {
+					v = kind.Growth(valueAt(earlier.row(location, metric), call), v)
 				} else if (metric == pieces.MinTime || metric == pieces.MaxTime) && growth(pieces.Time, call) <= 0 {
 					continue
 				}

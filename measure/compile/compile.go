@@ -53,7 +53,7 @@ func additions(ctx context.Context, command []string, o Options, messages io.Wri
 	}
 	sources, _ := fs.Sub(kit, "kit")
 	hooks, err := probe.Cached(ctx, sources, "hooks.o", func(ctx context.Context, dir, name string) error {
-		return probe.Compile(ctx, dir, "-O2", "-fPIC", "-fno-ident", "-c", "hooks.c", "-o", name)
+		return probe.Compile(ctx, dir, "-O2", "-fPIC", "-fno-ident", "-mgeneral-regs-only", "-c", "hooks.c", "-o", name)
 	})
 	if err != nil {
 		return nil, err

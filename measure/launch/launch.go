@@ -36,6 +36,7 @@ type plan struct {
 	path        string
 	command     []string
 	environment []string
+	added       []string           // the names of the variables that have been set
 	settings    *settings.Settings // nil if it runs unmeasured
 	socket      string
 	filter      []byte // the text of the filter, which is kept with the result
@@ -76,7 +77,7 @@ func Run(ctx context.Context, command []string, o Options) error {
 
 func (p *plan) prepare(ctx context.Context, o Options, s *settings.Settings, tell func(string, ...any)) error {
 	program := measuredProgram(p.path, p.command)
-	if err := inspect(program); err != nil {
+	if err := cmp.Or(inspect(program), checkFileLimit()); err != nil {
 		return err
 	}
 	library, err := probe.Library(ctx)
@@ -122,6 +123,9 @@ func (p *plan) prepare(ctx context.Context, o Options, s *settings.Settings, tel
 	if o.Exact {
 		p.set("CUBIST_EXACT=1")
 	}
+	if isOpenMPILauncher(p.path) {
+		p.exportToAllNodes()
+	}
 	return nil
 }
 
@@ -131,5 +135,6 @@ func (p *plan) set(entries ...string) {
 		name, _, _ := strings.Cut(entry, "=")
 		same := func(other string) bool { return strings.HasPrefix(other, name+"=") }
 		p.environment = append(slices.DeleteFunc(p.environment, same), entry)
+		p.added = append(p.added, name)
 	}
 }

@@ -13,10 +13,12 @@ import (
 
 var launcher = regexp.MustCompile(`^(mpirun|mpiexec|orterun|prterun|srun|aprun|jsrun|ibrun)\b`)
 
+func isLauncher(path string) bool { return launcher.MatchString(filepath.Base(path)) }
+
 // measuredProgram looks past a launcher and its options for the program that the user means. It only serves to name the
 // run and to explain why it cannot be measured.
 func measuredProgram(path string, command []string) string {
-	if !launcher.MatchString(filepath.Base(path)) {
+	if !isLauncher(path) {
 		return path
 	}
 	for i := 1; i < len(command); i++ {

@@ -3,8 +3,9 @@
 package launch
 
 /*
+#cgo CFLAGS: -I${SRCDIR}/../probe/src
 #include <signal.h>
-#include <stdint.h>
+#include "layout.h"
 
 static uint64_t ignored;
 
@@ -44,10 +45,20 @@ import (
 	"golang.org/x/sys/unix"
 
 	"cubist/cube/pieces"
+	"cubist/cube/text"
 	"cubist/measure/result"
 )
 
 func supported() error { return nil }
+
+// checkFileLimit says why the probe will find no memory, which the kernel counts as a file.
+func checkFileLimit() error {
+	var limit unix.Rlimit
+	if unix.Getrlimit(unix.RLIMIT_FSIZE, &limit) == nil && limit.Cur < C.sizeof_struct_segment {
+		return fmt.Errorf("the probe needs a file size limit (ulimit -f) of %s", text.Readable(C.sizeof_struct_segment, "bytes"))
+	}
+	return nil
+}
 
 // ignoreAsBefore ignores the signals that this process was started ignoring, so that the program inherits that.
 func ignoreAsBefore() {
@@ -127,7 +138,7 @@ func inForeground() bool {
 // awaitCollector waits until what was killed is saved. It does not wait for processes that the program left running.
 func (p *plan) awaitCollector() {
 	const patience, leftRunning = 30 * time.Second, 2 * time.Second
-	for start := time.Now(); time.Since(start) < patience; time.Sleep(5 * time.Millisecond) {
+	for start := time.Now(); time.Since(start) < patience; time.Sleep(time.Millisecond) {
 		connection, err := net.Dial("unix", "@"+p.socket)
 		if err == nil {
 			_ = connection.SetDeadline(start.Add(patience))

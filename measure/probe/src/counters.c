@@ -45,11 +45,14 @@ static void refuse_once(struct event *e, int status) {
   if (!__atomic_exchange_n(&e->refused, true, __ATOMIC_RELAXED)) refuse(e->name, papi.strerror(status));
 }
 
+/* The main thread may be switching recording off at the same moment. */
+static void mute(struct thread *t, int change) { __atomic_fetch_add(&t->muted, change, __ATOMIC_RELAXED); }
+
 /* Gives what has been counted since the last time to a node, or to none. */
 static void charge(struct thread *t, struct node *n) {
   struct counters *c = &counters[t->index];
   int error = errno;
-  t->muted++;
+  mute(t, 1);
   t->counting = 0; /* a signal handler must not enter PAPI again */
   for (struct set *s = c->sets; s < c->sets + c->set_count; s++) {
     long long values[MAX_COUNTERS];
@@ -60,7 +63,7 @@ static void charge(struct thread *t, struct node *n) {
     }
   }
   t->counting = 1;
-  t->muted--;
+  mute(t, -1);
   errno = error;
 }
 
@@ -150,12 +153,12 @@ void stop_counters(struct thread *t) {
   t->counting = 0;
   /* The end of the process frees everything, and may come in a signal handler. */
   if (t->kind == THREAD_MAIN || t->current != t->base) return;
-  t->muted++;
+  mute(t, 1);
   for (struct set *s = c->sets; s < c->sets + c->set_count; s++) {
     if (s->size) papi.stop(s->handle, s->last);
     papi.cleanup_eventset(s->handle);
     papi.destroy_eventset(&s->handle);
   }
   papi.unregister_thread();
-  t->muted--;
+  mute(t, -1);
 }

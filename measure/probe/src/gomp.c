@@ -4,10 +4,7 @@
 
 typedef void outlined(void *data);
 
-#define CALLER ((uint64_t)__builtin_return_address(0))
 #define SPREAD(...) __VA_ARGS__
-
-INLINE struct thread *recorder(const struct binding *b) { return unlikely(b->has_ompt) ? NULL : this_thread(); }
 
 /* Parallel regions */
 
@@ -27,16 +24,19 @@ static void run_body(void *first_word) {
   if (number == 0) team->size = b->team_size();
   struct node *n = number == 0 ? team->node : start_worker(team, number);
   if (likely(n)) n->boundary = RETURN_SLOT;
+  if (n && team->shared != PARALLEL) enter_inner(self, team->shared, n->entered);
   team->body(team->data);
   if (likely(n && self)) end_body(self, n);
 }
 
 /* Puts run_body and its argument in the place of a body and its data, unless it returns null. */
-INLINE struct team *begin_parallel(const struct binding *b, uint64_t slot, outlined **body, void **data) {
+INLINE struct team *begin_parallel(const struct binding *b, enum construct shared, uint64_t slot, outlined **body,
+                                   void **data) {
   struct thread *t = recorder(b);
   struct team *team = fork_team(t, (struct site){site_at(t, slot).slot, (uint64_t)*body});
   if (unlikely(!team)) return NULL;
   update(team->binding, b);
+  update(team->shared, shared);
   update(team->body, *body);
   update(team->data, *data);
   *body = run_body;
@@ -49,24 +49,25 @@ INLINE void end_parallel(struct team *team) {
 }
 
 /* The body's address says best which library calls, since this call too may have been a jump. */
-#define PARALLEL_WRAPPER(name, parameters, arguments) \
+#define PARALLEL_WRAPPER(name, shared, parameters, arguments) \
   EXPORT void GOMP_##name(outlined *body, void *data, SPREAD parameters) { \
     const struct binding *b = binding_of((uint64_t)body); \
-    struct team *team = begin_parallel(b, RETURN_SLOT, &body, &data); \
+    struct team *team = begin_parallel(b, shared, RETURN_SLOT, &body, &data); \
     ((__typeof__(&GOMP_##name))b->name)(body, data, SPREAD arguments); \
     end_parallel(team); \
   }
 
 #define LOOP_WRAPPER(schedule) \
-  PARALLEL_WRAPPER(parallel_loop_##schedule, (unsigned threads, long from, long to, long step, unsigned flags), \
+  PARALLEL_WRAPPER(parallel_loop_##schedule, LOOP, (unsigned threads, long from, long to, long step, unsigned flags), \
                    (threads, from, to, step, flags))
 #define CHUNKED_LOOP_WRAPPER(schedule) \
-  PARALLEL_WRAPPER(parallel_loop_##schedule, \
+  PARALLEL_WRAPPER(parallel_loop_##schedule, LOOP, \
                    (unsigned threads, long from, long to, long step, long chunk, unsigned flags), \
                    (threads, from, to, step, chunk, flags))
 
-PARALLEL_WRAPPER(parallel, (unsigned threads, unsigned flags), (threads, flags))
-PARALLEL_WRAPPER(parallel_sections, (unsigned threads, unsigned count, unsigned flags), (threads, count, flags))
+PARALLEL_WRAPPER(parallel, PARALLEL, (unsigned threads, unsigned flags), (threads, flags))
+PARALLEL_WRAPPER(parallel_sections, SECTIONS, (unsigned threads, unsigned count, unsigned flags),
+                 (threads, count, flags))
 LOOP_WRAPPER(runtime)
 LOOP_WRAPPER(nonmonotonic_runtime)
 LOOP_WRAPPER(maybe_nonmonotonic_runtime)
@@ -79,7 +80,7 @@ CHUNKED_LOOP_WRAPPER(nonmonotonic_guided)
 /* Here libgomp finds the reductions through the first word of the data. */
 EXPORT unsigned GOMP_parallel_reductions(outlined *body, void *data, unsigned threads, unsigned flags) {
   const struct binding *b = binding_of((uint64_t)body);
-  struct team *team = begin_parallel(b, RETURN_SLOT, &body, &data);
+  struct team *team = begin_parallel(b, PARALLEL, RETURN_SLOT, &body, &data);
   if (team) team->first_word = *(void **)team->data;
   unsigned size = ((__typeof__(&GOMP_parallel_reductions))b->parallel_reductions)(body, data, threads, flags);
   end_parallel(team);
@@ -90,7 +91,7 @@ EXPORT unsigned GOMP_parallel_reductions(outlined *body, void *data, unsigned th
 #define START_WRAPPER(name, parameters, arguments) \
   EXPORT void GOMP_##name(outlined *body, void *data, SPREAD parameters) { \
     const struct binding *b = binding_of((uint64_t)body); \
-    struct team *team = begin_parallel(b, RETURN_SLOT, &body, &data); \
+    struct team *team = begin_parallel(b, PARALLEL, RETURN_SLOT, &body, &data); \
     ((__typeof__(&GOMP_##name))b->name)(body, data, SPREAD arguments); \
     if (team) team->size = b->team_size(); \
   }
@@ -118,10 +119,12 @@ EXPORT void GOMP_parallel_end(void) {
 
 typedef uint64_t simple_call(void *argument);
 
-#define WAIT_WRAPPER(name, construct) \
+#define WAIT_WRAPPER(name, construct) WAIT_AFTER_WRAPPER(name, construct, CONSTRUCTS)
+#define WAIT_AFTER_WRAPPER(name, construct, ended) \
   EXPORT uint64_t GOMP_##name(void *argument) { \
     const struct binding *b = binding_of(CALLER); \
     struct thread *t = unlikely(b->has_ompt) ? self : this_thread(); \
+    if (ended != CONSTRUCTS) leave_construct(t, ended); \
     struct node *n = enter_construct(t, construct, site_at(t, RETURN_SLOT)); \
     uint64_t result = ((simple_call *)b->name)(argument); \
     leave_region(t, n); \
@@ -130,10 +133,10 @@ typedef uint64_t simple_call(void *argument);
 
 WAIT_WRAPPER(barrier, BARRIER)
 WAIT_WRAPPER(barrier_cancel, BARRIER)
-WAIT_WRAPPER(loop_end, IMPLICIT_BARRIER)
-WAIT_WRAPPER(loop_end_cancel, IMPLICIT_BARRIER)
-WAIT_WRAPPER(sections_end, IMPLICIT_BARRIER)
-WAIT_WRAPPER(sections_end_cancel, IMPLICIT_BARRIER)
+WAIT_AFTER_WRAPPER(loop_end, IMPLICIT_BARRIER, LOOP)
+WAIT_AFTER_WRAPPER(loop_end_cancel, IMPLICIT_BARRIER, LOOP)
+WAIT_AFTER_WRAPPER(sections_end, IMPLICIT_BARRIER, SECTIONS)
+WAIT_AFTER_WRAPPER(sections_end_cancel, IMPLICIT_BARRIER, SECTIONS)
 WAIT_WRAPPER(single_copy_start, IMPLICIT_BARRIER)
 WAIT_WRAPPER(single_copy_end, IMPLICIT_BARRIER)
 WAIT_WRAPPER(taskwait, TASKWAIT)

@@ -48,3 +48,10 @@ void add_note(enum note_kind kind, const char *key, place value) {
                                       __ATOMIC_RELAXED)) {
   }
 }
+
+void add_record(enum note_kind kind, const void *record, size_t bytes) {
+  place copy = allocate(bytes);
+  if (!copy) return;
+  memcpy(at(copy), record, bytes);
+  add_note(kind, "", copy);
+}

@@ -37,12 +37,15 @@ enum node_kind {
   NODE_PARAMETER, /* the region's name is the key and its file the value; its line is 1 for a number */
   NODE_SAMPLE,    /* the address is where samples fell */
   NODE_START,     /* the start routine of a POSIX thread, at the address */
+  NODE_METRIC,    /* the region's name is the metric's and its file the unit; its line is 1 for whole numbers.
+                     The first amount holds the bits of its sum, which is a double. */
   NODE_BASE,      /* what a thread is in when it is in nothing */
 };
 
 enum node_mode {
   MODE_WATCHED,   /* every visit is timed, until the visits prove many and short */
   MODE_THROTTLED, /* visits are counted, and a random few are timed */
+  MODE_HASTY,     /* every visit is timed, for a while without waiting for the processor: it has nothing to do */
   MODE_PINNED,    /* every visit is timed, always */
   MODE_EXCLUDED,  /* the collector has found that the filter drops it, so no visit is timed */
 };
@@ -71,7 +74,7 @@ struct node {
   int64_t entered;   /* the time, or minus the pulse for an untimed visit */
   uint64_t visits;
   place region;
-  int32_t skip; /* visits until the next timed one */
+  int32_t skip; /* visits until the next timed one; below 0, it counts the visits that decide on haste */
 
   /* An entry subtracts the time and an exit adds it, so one load gives the total: a negative one is still open. */
   int64_t ticks;
@@ -98,6 +101,7 @@ struct thread {
   uint32_t counting; /* whether counters are read */
   struct node *base;
   void *paths; /* private memory of unwind.c */
+  int64_t last_wait; /* the end of the last visit that was timed without haste */
   uint32_t index;
   uint16_t kind, number; /* the number within its team, for OpenMP */
 

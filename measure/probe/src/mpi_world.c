@@ -1,8 +1,8 @@
 /* The process among the others: its rank, its places in topologies, and what it sends to whom. */
 #include <string.h>
 
-#include "mpi_notes.h"
 #include "mpi_probe.h"
+#include "notes.h"
 
 bool world_known;
 
@@ -87,7 +87,7 @@ static bool is_worth_noting(const struct grid_place *grid) {
   enum { MAX_TOPOLOGIES = 64 };
   int noted = 0;
   for (const struct note *n = at(segment->notes); n != at(0); n = at(n->previous)) {
-    if (n->kind != NOTE_TOPOLOGY) continue;
+    if (n->kind != NOTE_TOPOLOGY || ((struct grid_place *)at(n->value))->thread) continue;
     if (++noted == MAX_TOPOLOGIES || !memcmp(at(n->value), grid, sizeof *grid)) return false;
   }
   return true;
@@ -101,8 +101,5 @@ void mpi_cart_create(struct call *c) {
   if (grid.dimensions < 1 || grid.dimensions > MAX_DIMENSIONS) return;
   grid.origin = ask(mpi.Comm_size, comm) < ranks ? world_rank(comm, 0) : NO_RANK;
   mpi.Cart_get(comm, grid.dimensions, grid.sizes, grid.periodic, grid.coordinates);
-  place copy = is_worth_noting(&grid) ? allocate(sizeof grid) : 0;
-  if (!copy) return;
-  memcpy(at(copy), &grid, sizeof grid);
-  add_note(NOTE_TOPOLOGY, "", copy);
+  if (is_worth_noting(&grid)) add_record(NOTE_TOPOLOGY, &grid, sizeof grid);
 }

@@ -18,6 +18,12 @@ static const struct {
     [TASK] = {"!$omp task", "task", NULL},
     [TASKWAIT] = {"!$omp taskwait", "taskwait", NULL},
     [TASKGROUP] = {"!$omp taskgroup", "taskwait", NULL},
+    [LOOP] = {"!$omp for", "loop", NULL},
+    [SECTIONS] = {"!$omp sections", "sections", NULL},
+    [SINGLE] = {"!$omp single", "single", NULL},
+    [SINGLE_BLOCK] = {"!$omp single sblock", "single sblock", NULL},
+    [WORKSHARE] = {"!$omp workshare", "workshare", NULL},
+    [MASTER] = {"!$omp master", "master", NULL},
 #define X(name) [LOCK_##name] = {"omp_" #name, "wrapper", "OMP"},
     LOCK_ROUTINES(X)
 #undef X
@@ -38,8 +44,16 @@ struct node *enter_construct(struct thread *t, enum construct construct, struct 
     return open_construct(t, child_of(t, t->current, NODE_REGION, site.address, region), t->current->boundary, now());
   }
   close_from(t, site.slot);
-  struct node *n = node_at(t, site.slot, site.address, region);
+  struct node *n = node_at(t, NODE_REGION, site.slot, site.address, region);
   return open_construct(t, n, site.slot, now());
+}
+
+struct node *enter_scope(struct thread *t, enum construct construct, struct site site) {
+  if (unlikely(!site.slot || !t || t->muted || t->stopped)) return enter_construct(t, construct, site);
+  place region = region_of(construct);
+  close_from(t, site.slot);
+  struct node *n = likely(region) ? node_at(t, NODE_REGION, site.slot, site.address, region) : NULL;
+  return open_construct(t, n, caller_slot(t, site.slot, site.address, region), now());
 }
 
 void enter_inner(struct thread *t, enum construct construct, int64_t time) {

@@ -19,9 +19,18 @@
   X(parallel_start) X(parallel_end) X(parallel_sections_start) X(parallel_loop_static_start) \
   X(parallel_loop_dynamic_start) X(parallel_loop_guided_start) X(parallel_loop_runtime_start) \
   X(barrier) X(barrier_cancel) X(loop_end) X(loop_end_cancel) X(sections_end) X(sections_end_cancel) \
-  X(single_copy_start) X(single_copy_end) \
+  X(loop_end_nowait) X(sections_end_nowait) X(single_start) X(single_copy_start) X(single_copy_end) \
   X(critical_start) X(critical_end) X(critical_name_start) X(critical_name_end) X(ordered_start) X(ordered_end) \
-  X(task) X(taskloop) X(taskloop_ull) X(taskwait) X(taskwait_depend) X(taskgroup_end)
+  X(task) X(taskloop) X(taskloop_ull) X(taskwait) X(taskwait_depend) X(taskgroup_end) \
+  LOOP_STARTS(X) X(sections_start) X(sections2_start)
+
+#define SCHEDULES(X, kind) X(kind##_start) X(kind##_static_start) X(kind##_dynamic_start) X(kind##_guided_start) \
+  X(kind##_runtime_start)
+#define LOOP_STARTS_OF(X, loop) \
+  SCHEDULES(X, loop) SCHEDULES(X, loop##_ordered) SCHEDULES(X, loop##_doacross) \
+  X(loop##_nonmonotonic_dynamic_start) X(loop##_nonmonotonic_guided_start) X(loop##_nonmonotonic_runtime_start) \
+  X(loop##_maybe_nonmonotonic_runtime_start)
+#define LOOP_STARTS(X) LOOP_STARTS_OF(X, loop) LOOP_STARTS_OF(X, loop_ull)
 
 /* omp_runtime.c */
 
@@ -67,6 +76,11 @@ INLINE const struct binding *binding_of(uint64_t caller) {
   return likely(b && ((caller >= b->start && caller < b->end) || in_probe(caller))) ? b : find_binding(caller);
 }
 
+#define CALLER ((uint64_t)__builtin_return_address(0))
+
+/* Returns the thread on which a wrapper of libgomp records, or null if OMPT does that. */
+INLINE struct thread *recorder(const struct binding *b) { return unlikely(b->has_ompt) ? NULL : this_thread(); }
+
 /* omp_constructs.c */
 
 enum construct {
@@ -81,6 +95,12 @@ enum construct {
   TASK,
   TASKWAIT,
   TASKGROUP,
+  LOOP,
+  SECTIONS,
+  SINGLE,
+  SINGLE_BLOCK,
+  WORKSHARE,
+  MASTER,
 #define X(name) LOCK_##name,
   LOCK_ROUTINES(X)
 #undef X
@@ -108,6 +128,8 @@ extern place construct_regions[CONSTRUCTS];
 place define_construct(enum construct construct);
 /* Returns the node that it has opened, or null. */
 struct node *enter_construct(struct thread *t, enum construct construct, struct site site);
+/* The same for a construct whose body runs in the function that has called the runtime. */
+struct node *enter_scope(struct thread *t, enum construct construct, struct site site);
 /* Opens a child of the open node that lies at the same place in the source. */
 void enter_inner(struct thread *t, enum construct construct, int64_t time);
 /* Leaves the innermost construct of a kind within the running task. */
@@ -134,6 +156,11 @@ INLINE struct site site_at(struct thread *t, uint64_t slot) {
   return unlikely(t && in_probe(address)) ? (struct site){0, t->current->address} : (struct site){slot, address};
 }
 
+/* gomp_work.c */
+
+/* Set while gcc's code starts a single construct, whose end no runtime learns of. */
+extern __thread bool starts_endless_single;
+
 /* omp_teams.c */
 
 /* A parallel region that is running. Its master owns it, and uses it again for the next one at that depth. */
@@ -144,6 +171,7 @@ struct team {
   uint64_t address;
   void *first_word, (*body)(void *), *data; /* for gomp.c */
   const struct binding *binding;
+  enum construct shared; /* the loop or the sections that the body consists of, or else PARALLEL */
 
   _Alignas(64) struct team *outer, *inner;
   uint32_t size, outer_task_floor;

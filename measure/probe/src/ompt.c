@@ -26,11 +26,15 @@ enum {
   ON_IMPLICIT_TASK = 7,
   ON_SYNC_REGION_WAIT = 16,
   ON_MUTEX_RELEASED = 17,
+  ON_WORK = 20,
+  ON_MASKED = 21,
   ON_MUTEX_ACQUIRE = 26,
   ON_MUTEX_ACQUIRED = 27,
 };
 enum { SCOPE_BEGIN = 1 };
 enum { SYNC_BARRIER = 1, SYNC_EXPLICIT_BARRIER = 3, SYNC_TASKWAIT = 5, SYNC_TASKGROUP = 6 };
+enum { WORK_LOOP = 1, WORK_SECTIONS, WORK_SINGLE_CHOSEN, WORK_SINGLE_OTHER, WORK_WORKSHARE };
+enum { FIRST_SCHEDULED_LOOP = 10, LAST_SCHEDULED_LOOP = 13 };
 enum { MUTEX_CRITICAL = 5, MUTEX_ORDERED = 7 };
 enum { EXPLICIT_TASK = 4 };
 enum { TASK_COMPLETE = 1, TASK_YIELD = 2, TASK_CANCEL = 3, TASK_DETACH = 4, TASK_SWITCH = 7 };
@@ -143,12 +147,36 @@ static void sync_region_wait(int kind, int endpoint, ompt_data *parallel, ompt_d
   struct thread *t = self;
   if (unlikely(!t || t->stopped)) return;
   if (endpoint == SCOPE_BEGIN) {
+    /* A loop that is cancelled reports no end, and no barrier lies inside one. */
+    if (unlikely(t->current->region == construct_regions[LOOP]) && kind < SYNC_TASKWAIT) leave_construct(t, LOOP);
     struct site site = find_site(t, code);
     if (likely(site.slot || !is_wait(t->current))) enter_construct(t, construct_of_wait(kind), site);
     return;
   }
   if (unlikely(state_of(t)->task_frames)) return_to_task(t, identity(task));
   leave_construct(t, construct_of_wait(kind));
+}
+
+static enum construct construct_of_work(int kind) {
+  if (kind == WORK_LOOP || (kind >= FIRST_SCHEDULED_LOOP && kind <= LAST_SCHEDULED_LOOP)) return LOOP;
+  if (kind == WORK_SINGLE_CHOSEN || kind == WORK_SINGLE_OTHER) return starts_endless_single ? CONSTRUCTS : SINGLE;
+  return kind == WORK_SECTIONS ? SECTIONS : kind == WORK_WORKSHARE ? WORKSHARE : CONSTRUCTS;
+}
+
+static void work(int kind, int endpoint, ompt_data *parallel, ompt_data *task, uint64_t count, const void *code) {
+  (void)parallel, (void)task, (void)count;
+  struct thread *t = self;
+  enum construct construct = construct_of_work(kind);
+  if (!t || t->stopped || construct == CONSTRUCTS) return;
+  if (endpoint != SCOPE_BEGIN) return leave_construct(t, construct);
+  struct node *n = enter_scope(t, construct, find_site(t, code));
+  if (n && kind == WORK_SINGLE_CHOSEN) enter_inner(t, SINGLE_BLOCK, n->entered);
+}
+
+static void masked(int endpoint, ompt_data *parallel, ompt_data *task, const void *code) {
+  (void)parallel, (void)task;
+  if (endpoint != SCOPE_BEGIN) leave_construct(self, MASTER);
+  else if (self) enter_scope(self, MASTER, find_site(self, code));
 }
 
 static void task_create(ompt_data *parent, const void *frame, ompt_data *task, int flags, int dependent,
@@ -207,6 +235,8 @@ static int initialize(void *(*lookup)(const char *name), int device, ompt_data *
   set_callback(ON_PARALLEL_END, parallel_end);
   set_callback(ON_IMPLICIT_TASK, implicit_task);
   set_callback(ON_SYNC_REGION_WAIT, sync_region_wait);
+  set_callback(ON_WORK, work);
+  set_callback(ON_MASKED, masked);
   set_callback(ON_TASK_CREATE, task_create);
   set_callback(ON_TASK_SCHEDULE, task_schedule);
   set_callback(ON_MUTEX_ACQUIRE, mutex_acquire);

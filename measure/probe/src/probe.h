@@ -46,6 +46,8 @@ place copy_text(const char *text, size_t length);
 place text_of(const char *text);
 place define_region(const char *name, const char *file, int line, const char *paradigm, const char *role);
 void add_note(enum note_kind kind, const char *key, place value);
+/* Adds a note whose value is a copy of a structure. */
+void add_record(enum note_kind kind, const void *record, size_t bytes);
 INLINE void *at(place p) { return segment->heap + p; }
 
 /* modules.c */
@@ -75,7 +77,9 @@ void close_through(struct thread *t, struct node *last, int64_t time);
 /* unwind.c */
 
 /* Returns the node of a region under the functions that lead to a return slot, or null. */
-struct node *node_at(struct thread *t, uint64_t slot, uint64_t address, place region);
+struct node *node_at(struct thread *t, enum node_kind kind, uint64_t slot, uint64_t address, place region);
+/* Returns the return slot of the function that has made the call for which node_at has just returned a node. */
+uint64_t caller_slot(struct thread *t, uint64_t slot, uint64_t address, place region);
 /* Returns the node of the function that a return slot leads back to, under its callers. */
 struct node *frames_to(struct thread *t, uint64_t slot);
 

@@ -45,10 +45,12 @@ static _Unwind_Reason_Code step(struct _Unwind_Context *context, void *argument)
   return _URC_NO_REASON;
 }
 
+static uint64_t boundary_of(const struct node *n) { return n->kind == NODE_FUNCTION ? n->slot : n->boundary; }
+
 static struct node *walk(struct thread *t, struct walk *w, uint64_t slot) {
   int error = errno;
   w->from = slot;
-  w->boundary = t->current->kind == NODE_FUNCTION ? t->current->slot : t->current->boundary;
+  w->boundary = boundary_of(t->current);
   w->depth = 0;
   _Unwind_Backtrace(step, w);
   errno = error;
@@ -67,10 +69,11 @@ static struct path **path_bucket(struct paths *paths, struct node *from, uint64_
   return &paths->buckets[key * 0x9e3779b97f4a7c15 >> (64 - PATH_BITS)];
 }
 
-__attribute__((noinline)) static struct node *learn(struct thread *t, uint64_t slot, uint64_t address, place region) {
+__attribute__((noinline)) static struct node *learn(struct thread *t, enum node_kind kind, uint64_t slot,
+                                                    uint64_t address, place region) {
   struct walk w;
   struct node *n = walk(t, &w, slot);
-  if (!n || !(n = child_of(t, n, NODE_REGION, address, region))) return NULL;
+  if (!n || !(n = child_of(t, n, kind, address, region))) return NULL;
   struct paths *paths = t->paths ? t->paths : (t->paths = private_memory(sizeof *paths));
   size_t words = (sizeof(struct path) + w.depth * sizeof(struct frame)) / sizeof(uint64_t);
   if (!paths || !w.depth || w.frames[0].slot != slot) return n;
@@ -91,17 +94,27 @@ __attribute__((noinline)) static struct node *learn(struct thread *t, uint64_t s
 }
 
 /* Reading from the inside out stops at the first frame that differs, so it never leaves the stack. */
-static bool still_holds(const struct path *p) {
+INLINE bool still_holds(const struct path *p) {
   for (uint32_t i = 0; i < p->depth; i++) {
     if (*(uint64_t *)p->frames[i].slot != p->frames[i].address) return false;
   }
   return p->unloads == unloads;
 }
 
-struct node *node_at(struct thread *t, uint64_t slot, uint64_t address, place region) {
+INLINE const struct path *known_path(struct thread *t, uint64_t slot, uint64_t address, place region) {
   for (struct path *p = t->paths ? *path_bucket(t->paths, t->current, slot) : NULL; p; p = p->next) {
     bool same = p->from == t->current && p->region == region && p->address == address && p->frames[0].slot == slot;
-    if (likely(same && still_holds(p))) return p->node;
+    if (likely(same && still_holds(p))) return p;
   }
-  return learn(t, slot, address, region);
+  return NULL;
+}
+
+struct node *node_at(struct thread *t, enum node_kind kind, uint64_t slot, uint64_t address, place region) {
+  const struct path *p = known_path(t, slot, address, region);
+  return likely(p) ? p->node : learn(t, kind, slot, address, region);
+}
+
+uint64_t caller_slot(struct thread *t, uint64_t slot, uint64_t address, place region) {
+  const struct path *p = known_path(t, slot, address, region);
+  return p && p->depth > 1 ? p->frames[1].slot : boundary_of(t->current);
 }

@@ -33,19 +33,6 @@ static void complain(enum misuse misuse, struct text name) {
   add_note(NOTE_WARNING, warning, 0);
 }
 
-static struct text text_from(const char *start, int length) {
-  if (!start) return (struct text){"", 0};
-  if (length < 0) return (struct text){start, strlen(start)};
-  size_t used = strnlen(start, length);
-  while (used && start[used - 1] == ' ') used--;
-  return (struct text){start, used};
-}
-
-static struct text name_from(const char *start, int length) {
-  struct text name = text_from(start, length);
-  return name.length ? name : text_from("unnamed", -1);
-}
-
 static void complain_of(enum misuse misuse, const struct mark *m) {
   complain(misuse, text_from(at(m->region.name), -1));
 }
@@ -106,6 +93,7 @@ static void begin(struct thread *t, const struct mark *m, uint64_t slot) {
     return;
   }
   struct mark *counter = m->dynamic ? count_visit(t, m) : NULL;
+  finish_work();
   struct node *n = enter_region(t, slot, 0, m->place);
   if (!n) return;
   /* The region outlives this call, and what its function calls next has a return slot in the place of this one. */
@@ -130,7 +118,7 @@ static void end(struct thread *t, const struct mark *m, uint64_t slot) {
   bool in_order = true;
   close_from(t, slot);
   struct node *n = open_node_of(t, m, &in_order);
-  if (n) close_through(t, n, now());
+  if (n) close_through(t, n, now_in_order());
   if (n) start_gap(t);
   if (n && !in_order) complain_of(OUT_OF_ORDER, m);
   if (!n && !had_gap && !t->muted && !segment->full) complain_of(NOT_OPEN, m);
@@ -233,9 +221,12 @@ static void switch_recording(const int *on) {
 static void ask_recording(int *on) { *on = is_recording(); }
 
 void __fentry__(void), __return__(void);
+void __cyg_profile_func_enter(void *, void *), __cyg_profile_func_exit(void *, void *);
 
 /* Built programs rely on this order, which is that of hooks.c in package compile. Another order needs another name. */
 EXPORT void *const cubist_hooks_1[] = {
-    __fentry__, __return__, init_region,  enter_handle, begin_handle,     end_handle,    begin_name,
-    end_name,   set_signed, set_unsigned, set_text,     switch_recording, ask_recording,
+    __fentry__, __return__, __cyg_profile_func_enter, __cyg_profile_func_exit,
+    init_region, enter_handle, begin_handle, end_handle, begin_name, end_name,
+    set_signed, set_unsigned, set_text, switch_recording, ask_recording,
+    init_metric, add_to_metric, create_topology, add_dimension, set_coordinates,
 };

@@ -14,6 +14,10 @@ struct text {
   size_t length;
 };
 
+/* A negative length stands for a text that ends in a NUL. */
+struct text text_from(const char *start, int length);
+struct text name_from(const char *start, int length);
+
 enum mark_kind {
   MARK_HANDLED,   /* a region with a handle */
   MARK_NAMED,     /* a region that is known by its name alone */
@@ -21,6 +25,8 @@ enum mark_kind {
   MARK_COUNTER,   /* of a dynamic region's visits on the thread whose index is its line */
   MARK_KEY,       /* the name of a parameter */
   MARK_VALUE,     /* a parameter with one value, as NODE_PARAMETER describes it */
+  MARK_METRIC,    /* as NODE_METRIC describes it */
+  MARK_TOPOLOGY,
 };
 
 /* A mark exists once in a process, so its place tells it from all others. */
@@ -31,6 +37,7 @@ struct mark {
   place place;
   uint32_t parts;  /* of a key or a counter: how many values or iterations have nodes */
   uint64_t visits; /* of a counter, recorded or not */
+  place grid;      /* of a topology: a struct grid_place without coordinates */
   uint8_t kind;
   bool dynamic, only;
 };
@@ -49,6 +56,15 @@ struct mark *find_mark(const struct description *d);
 struct mark *mark_of(const struct description *d);
 /* Returns the mark that a handle stands for, or null if the handle holds anything else. */
 struct mark *mark_at(uint64_t handle);
+
+/* user_values.c */
+
+void init_metric(uint64_t *handle, const char *name, const char *unit, const int *type, int name_length,
+                 int unit_length);
+void add_to_metric(const uint64_t *handle, const double *value);
+void create_topology(uint64_t *handle, const char *name, int length);
+void add_dimension(const uint64_t *handle, const int *size, const int *periodic, const char *name, int length);
+void set_coordinates(const uint64_t *handle, const int *count, const int *coordinates);
 
 /* recording.c */
 

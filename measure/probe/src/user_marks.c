@@ -1,4 +1,5 @@
 /* Keeps one record of each user region, iteration and parameter value, in a hash table that takes no lock. */
+#define _GNU_SOURCE
 #include <string.h>
 
 #include "user.h"
@@ -6,6 +7,19 @@
 enum { MARK_BITS = 12 };
 
 static place buckets[1 << MARK_BITS];
+
+struct text text_from(const char *start, int length) {
+  if (!start) return (struct text){"", 0};
+  if (length < 0) return (struct text){start, strlen(start)};
+  size_t used = strnlen(start, length);
+  while (used && start[used - 1] == ' ') used--;
+  return (struct text){start, used};
+}
+
+struct text name_from(const char *start, int length) {
+  struct text name = text_from(start, length);
+  return name.length ? name : text_from("unnamed", -1);
+}
 
 static uint64_t seal_of(place p) { return p * 0x9e3779b97f4a7c15; }
 

@@ -7,18 +7,23 @@ enum {
   SAMPLE_EVERY = 64,  /* on average */
   /* A sampled visit that is longer than this counts for itself alone. */
   LONG_VISIT = 10 * SHORT_VISIT,
+  /* Where nothing is throttled, so many empty visits in a row earn a function so many hasty ones. */
+  EMPTY_VISITS = 32,
+  HASTY_VISITS = 4093,
 };
 
 INLINE int64_t now(void) { return (int64_t)__builtin_ia32_rdtsc(); }
 
 /* The processor reads the clock while earlier instructions are still under way, which would move much of a tiny
- * function's time to its caller. Waiting for them costs more, and the few visits that stand for many can afford that. */
+ * function's time to its caller. Waiting for them doubles the cost, so it is left out where there is nothing to move. */
+INLINE void finish_work(void) { __asm__ volatile("lfence" : : : "memory"); }
+
 INLINE int64_t now_in_order(void) {
-  __asm__ volatile("lfence" : : : "memory");
+  finish_work();
   return now();
 }
 
-INLINE int64_t now_for(const struct node *n) { return unlikely(n->mode == MODE_THROTTLED) ? now_in_order() : now(); }
+INLINE int64_t now_for(const struct node *n) { return n->mode == MODE_HASTY ? now() : now_in_order(); }
 
 INLINE struct thread *this_thread(void) { return likely(self) ? self : start_thread(); }
 
@@ -53,10 +58,24 @@ INLINE void start_timing(struct thread *t, struct node *n, int64_t time) {
   if (unlikely(t->counting) && n->mode != MODE_THROTTLED) call_preserving(read_counters, n);
 }
 
-/* Decides, after a timed visit of a function, whether to time the next ones. */
-INLINE void review(struct thread *t, struct node *n, int64_t length) {
-  if (n->mode == MODE_WATCHED) {
-    if (unlikely(n->timed % REVIEW_EVERY == 0) && may_throttle && n->ticks < (int64_t)n->timed * SHORT_VISIT) {
+/* A visit is empty if it has called only hasty functions, and has then taken little more than reading the clock. */
+INLINE void review_haste(struct thread *t, struct node *n, int64_t last_stretch) {
+  bool empty = t->last_wait < n->entered && last_stretch < 2 * segment->timing_cost;
+  t->last_wait = t->last_time;
+  n->skip = empty ? n->skip - 1 : 0;
+  if (n->skip > -EMPTY_VISITS) return;
+  n->mode = MODE_HASTY;
+  n->skip = -HASTY_VISITS;
+}
+
+/* Decides, after a timed visit of a function, how to time the next ones. */
+INLINE void review(struct thread *t, struct node *n, int64_t length, int64_t last_stretch) {
+  if (n->mode == MODE_HASTY) {
+    if (unlikely(++n->skip == 0)) n->mode = MODE_WATCHED;
+  } else if (n->mode == MODE_WATCHED && !may_throttle) {
+    review_haste(t, n, last_stretch);
+  } else if (n->mode == MODE_WATCHED) {
+    if (unlikely(n->timed % REVIEW_EVERY == 0) && n->ticks < (int64_t)n->timed * SHORT_VISIT) {
       n->mode = MODE_THROTTLED;
       segment->throttling = 1;
     }
@@ -85,14 +104,14 @@ INLINE int64_t guess_entry(struct thread *t, struct node *n) {
 }
 
 INLINE void stop_timing(struct thread *t, struct node *n, int64_t time) {
-  int64_t length = time > n->entered ? time - n->entered : 0;
+  int64_t length = time > n->entered ? time - n->entered : 0, last_stretch = time - t->last_time;
   n->ticks += n->entered + length;
   t->last_time = time;
   if (length > n->longest) n->longest = length;
   if (length < n->shortest) n->shortest = length;
   n->timed++;
   if (unlikely(t->counting) && n->mode != MODE_THROTTLED) call_preserving(read_counters, n);
-  if (n->kind == NODE_FUNCTION) review(t, n, length);
+  if (n->kind == NODE_FUNCTION) review(t, n, length, last_stretch);
 }
 
 /* An untimed visit that has seen two pulses is too long to be left to the estimate. */
@@ -126,7 +145,7 @@ INLINE struct node *open_node(struct thread *t, struct node *n, uint64_t slot, i
 INLINE struct node *enter_region(struct thread *t, uint64_t slot, uint64_t address, place region) {
   if (unlikely(!t || t->muted || !region)) return NULL;
   close_from(t, slot);
-  struct node *n = node_at(t, slot, address, region);
+  struct node *n = node_at(t, NODE_REGION, slot, address, region);
   return open_node(t, n, slot, now());
 }
 

@@ -3,11 +3,13 @@
 #ifndef CUBIST_SCOREP_USER_H
 #define CUBIST_SCOREP_USER_H
 
+#include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
 
 typedef struct cubist_region *SCOREP_User_RegionHandle;
 typedef uint32_t SCOREP_User_RegionType;
+typedef uint64_t cubist_handle; /* of a metric or a topology */
 
 #define SCOREP_USER_INVALID_REGION NULL
 
@@ -31,6 +33,11 @@ void cubistuint(const char *key, const uint64_t *value, int);
 void cubisttext(const char *key, const char *value, int, int);
 void cubistrecord(const int *on);
 void cubistison(int *on);
+void cubistmetric(cubist_handle *, const char *name, const char *unit, const int *type, int, int);
+void cubistadd(const cubist_handle *, const double *value);
+void cubistgrid(cubist_handle *, const char *name, int);
+void cubistaxis(const cubist_handle *, const int *size, const int *periodic, const char *name, int);
+void cubistplace(const cubist_handle *, const int *count, const int *coordinates);
 
 #ifdef __cplusplus
 }
@@ -59,6 +66,21 @@ static CUBIST_INLINE int cubist_is_on(void) {
   int on;
   cubistison(&on);
   return on;
+}
+static CUBIST_INLINE void cubist_metric(cubist_handle *handle, const char *name, const char *unit, int type) {
+  cubistmetric(handle, name, unit, &type, -1, -1);
+}
+static CUBIST_INLINE void cubist_add(cubist_handle handle, double value) { cubistadd(&handle, &value); }
+static CUBIST_INLINE void cubist_axis(cubist_handle handle, int size, int periodic, const char *name) {
+  cubistaxis(&handle, &size, &periodic, name, -1);
+}
+static __inline__ __attribute__((__no_instrument_function__)) void cubist_place(cubist_handle handle, int count, ...) {
+  int coordinates[16], i;
+  va_list rest;
+  va_start(rest, count);
+  for (i = 0; i < count && i < 16; i++) coordinates[i] = va_arg(rest, int);
+  va_end(rest);
+  cubistplace(&handle, &count, coordinates);
 }
 
 #ifdef __cplusplus
@@ -121,22 +143,25 @@ class cubist_scope {
 #define SCOREP_RECORDING_ON() CUBIST_IF_ENABLED(cubist_record(1);)
 #define SCOREP_RECORDING_OFF() CUBIST_IF_ENABLED(cubist_record(0);)
 
-/* The rest record nothing. Values are still evaluated, so that the variables which hold them count as used. */
-#define CUBIST_IGNORE(value) CUBIST_IF_ENABLED((void)(value);)
-#define SCOREP_USER_METRIC_LOCAL(h)
-#define SCOREP_USER_METRIC_GLOBAL(h)
-#define SCOREP_USER_METRIC_EXTERNAL(h)
-#define SCOREP_USER_METRIC_INIT(h, name, unit, type, context) CUBIST_IGNORE(name)
-#define SCOREP_USER_METRIC_INT64(h, value) CUBIST_IGNORE(value)
-#define SCOREP_USER_METRIC_UINT64(h, value) CUBIST_IGNORE(value)
-#define SCOREP_USER_METRIC_DOUBLE(h, value) CUBIST_IGNORE(value)
+#define SCOREP_USER_METRIC_LOCAL(h) CUBIST_IF_ENABLED(static cubist_handle h;)
+#define SCOREP_USER_METRIC_GLOBAL(h) CUBIST_IF_ENABLED(cubist_handle h = 0;)
+#define SCOREP_USER_METRIC_EXTERNAL(h) CUBIST_IF_ENABLED(extern cubist_handle h;)
+#define SCOREP_USER_METRIC_INIT(h, name, unit, type, context) CUBIST_IF_ENABLED(cubist_metric(&(h), name, unit, type);)
+#define SCOREP_USER_METRIC_INT64(h, value) CUBIST_IF_ENABLED(cubist_add(h, (double)(int64_t)(value));)
+#define SCOREP_USER_METRIC_UINT64(h, value) CUBIST_IF_ENABLED(cubist_add(h, (double)(uint64_t)(value));)
+#define SCOREP_USER_METRIC_DOUBLE(h, value) CUBIST_IF_ENABLED(cubist_add(h, (double)(value));)
+
+#define SCOREP_USER_CARTESIAN_TOPOLOGY_DEFINE(t) CUBIST_IF_ENABLED(static cubist_handle t;)
+#define SCOREP_USER_CARTESIAN_TOPOLOGY_CREATE(t, name, dimensions) \
+  CUBIST_IF_ENABLED((void)(dimensions); cubistgrid(&(t), name, -1);)
+#define SCOREP_USER_CARTESIAN_TOPOLOGY_ADD_DIM(t, size, periodic, name) \
+  CUBIST_IF_ENABLED(cubist_axis(t, (int)(size), !!(periodic), name);)
+#define SCOREP_USER_CARTESIAN_TOPOLOGY_INIT(t) CUBIST_IF_ENABLED((void)(t);)
+#define SCOREP_USER_CARTESIAN_TOPOLOGY_SET_COORDS(t, ...) CUBIST_IF_ENABLED(cubist_place(t, __VA_ARGS__);)
+
+/* A trace is never rewound. Values are still evaluated, so that the variables which hold them count as used. */
 #define SCOREP_USER_REWIND_DEFINE(h)
-#define SCOREP_USER_REWIND_POINT(h, name) CUBIST_IGNORE(name)
-#define SCOREP_USER_REWIND_CHECK(h, value) CUBIST_IGNORE(value)
-#define SCOREP_USER_CARTESIAN_TOPOLOGY_DEFINE(t)
-#define SCOREP_USER_CARTESIAN_TOPOLOGY_CREATE(t, name, dimensions) CUBIST_IGNORE(dimensions)
-#define SCOREP_USER_CARTESIAN_TOPOLOGY_ADD_DIM(t, size, periodic, name) CUBIST_IGNORE(size)
-#define SCOREP_USER_CARTESIAN_TOPOLOGY_INIT(t) CUBIST_IGNORE(0)
-#define SCOREP_USER_CARTESIAN_TOPOLOGY_SET_COORDS(t, dimensions, ...) CUBIST_IGNORE(dimensions)
+#define SCOREP_USER_REWIND_POINT(h, name) CUBIST_IF_ENABLED((void)(name);)
+#define SCOREP_USER_REWIND_CHECK(h, value) CUBIST_IF_ENABLED((void)(value);)
 
 #endif

@@ -39,19 +39,21 @@
 #define SCOREP_RECORDING_OFF() CUBIST_IF_ENABLED(call cubistrecord(0))
 #define SCOREP_RECORDING_IS_ON(result) CUBIST_IF_ENABLED(call cubistison(result))
 
-/* The rest record nothing. */
-#define SCOREP_USER_METRIC_LOCAL(h)
-#define SCOREP_USER_METRIC_INIT(h, name, unit, type, context) CUBIST_IF_ENABLED(continue)
-#define SCOREP_USER_METRIC_INT64(h, value) CUBIST_IF_ENABLED(continue)
-#define SCOREP_USER_METRIC_UINT64(h, value) CUBIST_IF_ENABLED(continue)
-#define SCOREP_USER_METRIC_DOUBLE(h, value) CUBIST_IF_ENABLED(continue)
+#define SCOREP_USER_METRIC_LOCAL(h) CUBIST_IF_ENABLED(CUBIST_HANDLE(h))
+#define SCOREP_USER_METRIC_INIT(h, name, unit, type, context) CUBIST_IF_ENABLED(call cubistmetric(h,name,unit,type))
+#define SCOREP_USER_METRIC_INT64(h, value) CUBIST_IF_ENABLED(call cubistadd(h,real(value,8)))
+#define SCOREP_USER_METRIC_UINT64(h, value) CUBIST_IF_ENABLED(call cubistadd(h,real(value,8)))
+#define SCOREP_USER_METRIC_DOUBLE(h, value) CUBIST_IF_ENABLED(call cubistadd(h,real(value,8)))
+
+#define SCOREP_USER_CARTESIAN_TOPOLOGY_DEFINE(t) CUBIST_IF_ENABLED(CUBIST_HANDLE(t))
+#define SCOREP_USER_CARTESIAN_TOPOLOGY_CREATE(t, name, dimensions) CUBIST_IF_ENABLED(call cubistgrid(t,name))
+#define SCOREP_USER_CARTESIAN_TOPOLOGY_ADD_DIM(t, size, periodic, name) CUBIST_IF_ENABLED(call cubistaxis(t,size,periodic,name))
+#define SCOREP_USER_CARTESIAN_TOPOLOGY_INIT(t) CUBIST_IF_ENABLED(continue)
+#define SCOREP_USER_CARTESIAN_TOPOLOGY_SET_COORDS(t, count, coordinates) CUBIST_IF_ENABLED(call cubistplace(t,count,coordinates))
+
+/* A trace is never rewound. */
 #define SCOREP_USER_REWIND_DEFINE(h)
 #define SCOREP_USER_REWIND_POINT(h, name) CUBIST_IF_ENABLED(continue)
 #define SCOREP_USER_REWIND_CHECK(h, value) CUBIST_IF_ENABLED(continue)
-#define SCOREP_USER_CARTESIAN_TOPOLOGY_DEFINE(t)
-#define SCOREP_USER_CARTESIAN_TOPOLOGY_CREATE(t, name, dimensions) CUBIST_IF_ENABLED(continue)
-#define SCOREP_USER_CARTESIAN_TOPOLOGY_ADD_DIM(t, size, periodic, name) CUBIST_IF_ENABLED(continue)
-#define SCOREP_USER_CARTESIAN_TOPOLOGY_INIT(t) CUBIST_IF_ENABLED(continue)
-#define SCOREP_USER_CARTESIAN_TOPOLOGY_SET_COORDS(t, dimensions, coordinates) CUBIST_IF_ENABLED(continue)
 
 #endif

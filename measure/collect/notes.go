@@ -2,10 +2,11 @@
 
 package collect
 
-// #include "mpi_notes.h"
+// #include "notes.h"
 import "C"
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -14,13 +15,13 @@ import (
 	"cubist/cube/pieces"
 )
 
-// readMPI brings the process's topologies and traffic up to date.
-func (p *process) readMPI() {
+// readRecords brings the process's topologies and traffic up to date.
+func (p *process) readRecords() {
 	p.Places, p.Traffic = nil, nil // the piece has the earlier ones
 	for _, n := range p.allNotes {
 		switch n.kind {
 		case C.NOTE_TOPOLOGY:
-			p.Places = append(p.Places, placeIn(p.record[C.struct_grid_place](n.value)))
+			p.Places = append(p.Places, p.placeIn(p.record[C.struct_grid_place](n.value)))
 		case C.NOTE_TRAFFIC:
 			p.Traffic = p.flows(n.value)
 		}
@@ -42,16 +43,21 @@ func (p *process) isInMPI() bool {
 	return false
 }
 
-// placeIn names a topology as Score-P does. Grids of one shape over different ranks get different names.
-func placeIn(grid C.struct_grid_place) pieces.Place {
+// placeIn names MPI's topologies as Score-P does. Grids of one shape over different ranks get different names.
+func (p *process) placeIn(grid C.struct_grid_place) pieces.Place {
 	var found pieces.Place
 	var shape []string
 	for i := range min(int(grid.dimensions), len(grid.sizes)) {
 		found.Dimensions = append(found.Dimensions, cube.Dimension{
-			Name: "dimension " + strconv.Itoa(i), Size: int32(grid.sizes[i]), Periodic: grid.periodic[i] != 0,
+			Name: cmp.Or(p.text(grid.names[i]), "dimension "+strconv.Itoa(i)),
+			Size: int32(grid.sizes[i]), Periodic: grid.periodic[i] != 0,
 		})
 		found.Coordinates = append(found.Coordinates, int32(grid.coordinates[i]))
 		shape = append(shape, strconv.Itoa(int(grid.sizes[i])))
+	}
+	if grid.thread != 0 {
+		found.Topology, found.Threads = p.text(grid.name), []int{p.locationOf[int32(grid.thread)-1]}
+		return found
 	}
 	found.Topology = "MPI_Cartesian_" + strings.Join(shape, "x")
 	if grid.origin >= 0 {
