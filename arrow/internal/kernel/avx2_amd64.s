@@ -5,7 +5,7 @@
 #include "textflag.h"
 
 // func sumAVX2(src []float64, neutral float64) float64
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2, MMX+, SSE2
 TEXT ·sumAVX2(SB), NOSPLIT, $0-40
 	MOVQ         src_base+0(FP), AX
 	MOVSD        neutral+24(FP), X0
@@ -20,18 +20,20 @@ TEXT ·sumAVX2(SB), NOSPLIT, $0-40
 	XORQ         DX, DX
 
 loop:
-	CMPQ    DX, CX
-	JGE     done
-	VMOVUPD (AX)(DX*8), Y4
-	VADDPD  Y0, Y4, Y0
-	VMOVUPD 32(AX)(DX*8), Y4
-	VADDPD  Y1, Y4, Y1
-	VMOVUPD 64(AX)(DX*8), Y4
-	VADDPD  Y2, Y4, Y2
-	VMOVUPD 96(AX)(DX*8), Y4
-	VADDPD  Y3, Y4, Y3
-	ADDQ    $0x10, DX
-	JMP     loop
+	CMPQ       DX, CX
+	JGE        done
+	PREFETCHT0 2048(AX)(DX*8)
+	VMOVUPD    (AX)(DX*8), Y4
+	VADDPD     Y0, Y4, Y0
+	VMOVUPD    32(AX)(DX*8), Y4
+	VADDPD     Y1, Y4, Y1
+	PREFETCHT0 2112(AX)(DX*8)
+	VMOVUPD    64(AX)(DX*8), Y4
+	VADDPD     Y2, Y4, Y2
+	VMOVUPD    96(AX)(DX*8), Y4
+	VADDPD     Y3, Y4, Y3
+	ADDQ       $0x10, DX
+	JMP        loop
 
 done:
 	VADDPD       Y1, Y0, Y0
@@ -46,7 +48,7 @@ done:
 	RET
 
 // func minAVX2(src []float64, neutral float64) float64
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2, MMX+, SSE2
 TEXT ·minAVX2(SB), NOSPLIT, $0-40
 	MOVQ         src_base+0(FP), AX
 	MOVSD        neutral+24(FP), X0
@@ -61,18 +63,20 @@ TEXT ·minAVX2(SB), NOSPLIT, $0-40
 	XORQ         DX, DX
 
 loop:
-	CMPQ    DX, CX
-	JGE     done
-	VMOVUPD (AX)(DX*8), Y4
-	VMINPD  Y0, Y4, Y0
-	VMOVUPD 32(AX)(DX*8), Y4
-	VMINPD  Y1, Y4, Y1
-	VMOVUPD 64(AX)(DX*8), Y4
-	VMINPD  Y2, Y4, Y2
-	VMOVUPD 96(AX)(DX*8), Y4
-	VMINPD  Y3, Y4, Y3
-	ADDQ    $0x10, DX
-	JMP     loop
+	CMPQ       DX, CX
+	JGE        done
+	PREFETCHT0 2048(AX)(DX*8)
+	VMOVUPD    (AX)(DX*8), Y4
+	VMINPD     Y0, Y4, Y0
+	VMOVUPD    32(AX)(DX*8), Y4
+	VMINPD     Y1, Y4, Y1
+	PREFETCHT0 2112(AX)(DX*8)
+	VMOVUPD    64(AX)(DX*8), Y4
+	VMINPD     Y2, Y4, Y2
+	VMOVUPD    96(AX)(DX*8), Y4
+	VMINPD     Y3, Y4, Y3
+	ADDQ       $0x10, DX
+	JMP        loop
 
 done:
 	VMINPD       Y1, Y0, Y0
@@ -87,7 +91,7 @@ done:
 	RET
 
 // func maxAVX2(src []float64, neutral float64) float64
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2, MMX+, SSE2
 TEXT ·maxAVX2(SB), NOSPLIT, $0-40
 	MOVQ         src_base+0(FP), AX
 	MOVSD        neutral+24(FP), X0
@@ -102,18 +106,20 @@ TEXT ·maxAVX2(SB), NOSPLIT, $0-40
 	XORQ         DX, DX
 
 loop:
-	CMPQ    DX, CX
-	JGE     done
-	VMOVUPD (AX)(DX*8), Y4
-	VMAXPD  Y0, Y4, Y0
-	VMOVUPD 32(AX)(DX*8), Y4
-	VMAXPD  Y1, Y4, Y1
-	VMOVUPD 64(AX)(DX*8), Y4
-	VMAXPD  Y2, Y4, Y2
-	VMOVUPD 96(AX)(DX*8), Y4
-	VMAXPD  Y3, Y4, Y3
-	ADDQ    $0x10, DX
-	JMP     loop
+	CMPQ       DX, CX
+	JGE        done
+	PREFETCHT0 2048(AX)(DX*8)
+	VMOVUPD    (AX)(DX*8), Y4
+	VMAXPD     Y0, Y4, Y0
+	VMOVUPD    32(AX)(DX*8), Y4
+	VMAXPD     Y1, Y4, Y1
+	PREFETCHT0 2112(AX)(DX*8)
+	VMOVUPD    64(AX)(DX*8), Y4
+	VMAXPD     Y2, Y4, Y2
+	VMOVUPD    96(AX)(DX*8), Y4
+	VMAXPD     Y3, Y4, Y3
+	ADDQ       $0x10, DX
+	JMP        loop
 
 done:
 	VMAXPD       Y1, Y0, Y0
@@ -128,7 +134,7 @@ done:
 	RET
 
 // func sumIntsAVX2(src []int64) (sum int64, bits int64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·sumIntsAVX2(SB), NOSPLIT, $0-40
 	MOVQ  src_base+0(FP), AX
 	VPXOR Y0, Y0, Y0
@@ -139,22 +145,24 @@ TEXT ·sumIntsAVX2(SB), NOSPLIT, $0-40
 	XORQ  DX, DX
 
 loop:
-	CMPQ    DX, CX
-	JGE     done
-	VMOVDQU (AX)(DX*8), Y4
-	VPADDQ  Y4, Y0, Y0
-	VPOR    Y4, Y2, Y2
-	VMOVDQU 32(AX)(DX*8), Y4
-	VPADDQ  Y4, Y1, Y1
-	VPOR    Y4, Y3, Y3
-	VMOVDQU 64(AX)(DX*8), Y4
-	VPADDQ  Y4, Y0, Y0
-	VPOR    Y4, Y2, Y2
-	VMOVDQU 96(AX)(DX*8), Y4
-	VPADDQ  Y4, Y1, Y1
-	VPOR    Y4, Y3, Y3
-	ADDQ    $0x10, DX
-	JMP     loop
+	CMPQ       DX, CX
+	JGE        done
+	PREFETCHT0 2048(AX)(DX*8)
+	VMOVDQU    (AX)(DX*8), Y4
+	VPADDQ     Y4, Y0, Y0
+	VPOR       Y4, Y2, Y2
+	VMOVDQU    32(AX)(DX*8), Y4
+	VPADDQ     Y4, Y1, Y1
+	VPOR       Y4, Y3, Y3
+	PREFETCHT0 2112(AX)(DX*8)
+	VMOVDQU    64(AX)(DX*8), Y4
+	VPADDQ     Y4, Y0, Y0
+	VPOR       Y4, Y2, Y2
+	VMOVDQU    96(AX)(DX*8), Y4
+	VPADDQ     Y4, Y1, Y1
+	VPOR       Y4, Y3, Y3
+	ADDQ       $0x10, DX
+	JMP        loop
 
 done:
 	VPADDQ       Y1, Y0, Y0
@@ -175,7 +183,7 @@ done:
 	RET
 
 // func minIntoAVX2(dst []float64, src []float64)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·minIntoAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
@@ -183,29 +191,31 @@ TEXT ·minIntoAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 
 loop:
-	CMPQ    BX, DX
-	JGE     done
-	VMOVUPD (CX)(BX*8), Y0
-	VMINPD  (AX)(BX*8), Y0, Y0
-	VMOVUPD Y0, (AX)(BX*8)
-	VMOVUPD 32(CX)(BX*8), Y0
-	VMINPD  32(AX)(BX*8), Y0, Y0
-	VMOVUPD Y0, 32(AX)(BX*8)
-	VMOVUPD 64(CX)(BX*8), Y0
-	VMINPD  64(AX)(BX*8), Y0, Y0
-	VMOVUPD Y0, 64(AX)(BX*8)
-	VMOVUPD 96(CX)(BX*8), Y0
-	VMINPD  96(AX)(BX*8), Y0, Y0
-	VMOVUPD Y0, 96(AX)(BX*8)
-	ADDQ    $0x10, BX
-	JMP     loop
+	CMPQ       BX, DX
+	JGE        done
+	PREFETCHT0 2048(CX)(BX*8)
+	VMOVUPD    (CX)(BX*8), Y0
+	VMINPD     (AX)(BX*8), Y0, Y0
+	VMOVUPD    Y0, (AX)(BX*8)
+	VMOVUPD    32(CX)(BX*8), Y0
+	VMINPD     32(AX)(BX*8), Y0, Y0
+	VMOVUPD    Y0, 32(AX)(BX*8)
+	PREFETCHT0 2112(CX)(BX*8)
+	VMOVUPD    64(CX)(BX*8), Y0
+	VMINPD     64(AX)(BX*8), Y0, Y0
+	VMOVUPD    Y0, 64(AX)(BX*8)
+	VMOVUPD    96(CX)(BX*8), Y0
+	VMINPD     96(AX)(BX*8), Y0, Y0
+	VMOVUPD    Y0, 96(AX)(BX*8)
+	ADDQ       $0x10, BX
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func maxIntoAVX2(dst []float64, src []float64)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·maxIntoAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
@@ -213,29 +223,31 @@ TEXT ·maxIntoAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 
 loop:
-	CMPQ    BX, DX
-	JGE     done
-	VMOVUPD (CX)(BX*8), Y0
-	VMAXPD  (AX)(BX*8), Y0, Y0
-	VMOVUPD Y0, (AX)(BX*8)
-	VMOVUPD 32(CX)(BX*8), Y0
-	VMAXPD  32(AX)(BX*8), Y0, Y0
-	VMOVUPD Y0, 32(AX)(BX*8)
-	VMOVUPD 64(CX)(BX*8), Y0
-	VMAXPD  64(AX)(BX*8), Y0, Y0
-	VMOVUPD Y0, 64(AX)(BX*8)
-	VMOVUPD 96(CX)(BX*8), Y0
-	VMAXPD  96(AX)(BX*8), Y0, Y0
-	VMOVUPD Y0, 96(AX)(BX*8)
-	ADDQ    $0x10, BX
-	JMP     loop
+	CMPQ       BX, DX
+	JGE        done
+	PREFETCHT0 2048(CX)(BX*8)
+	VMOVUPD    (CX)(BX*8), Y0
+	VMAXPD     (AX)(BX*8), Y0, Y0
+	VMOVUPD    Y0, (AX)(BX*8)
+	VMOVUPD    32(CX)(BX*8), Y0
+	VMAXPD     32(AX)(BX*8), Y0, Y0
+	VMOVUPD    Y0, 32(AX)(BX*8)
+	PREFETCHT0 2112(CX)(BX*8)
+	VMOVUPD    64(CX)(BX*8), Y0
+	VMAXPD     64(AX)(BX*8), Y0, Y0
+	VMOVUPD    Y0, 64(AX)(BX*8)
+	VMOVUPD    96(CX)(BX*8), Y0
+	VMAXPD     96(AX)(BX*8), Y0, Y0
+	VMOVUPD    Y0, 96(AX)(BX*8)
+	ADDQ       $0x10, BX
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func addScaledAVX2(dst []float64, src []float64, weight float64)
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2, MMX+, SSE2
 TEXT ·addScaledAVX2(SB), NOSPLIT, $0-56
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -245,29 +257,31 @@ TEXT ·addScaledAVX2(SB), NOSPLIT, $0-56
 	XORQ         BX, BX
 
 loop:
-	CMPQ    BX, DX
-	JGE     done
-	VMULPD  (CX)(BX*8), Y0, Y1
-	VADDPD  (AX)(BX*8), Y1, Y1
-	VMOVUPD Y1, (AX)(BX*8)
-	VMULPD  32(CX)(BX*8), Y0, Y1
-	VADDPD  32(AX)(BX*8), Y1, Y1
-	VMOVUPD Y1, 32(AX)(BX*8)
-	VMULPD  64(CX)(BX*8), Y0, Y1
-	VADDPD  64(AX)(BX*8), Y1, Y1
-	VMOVUPD Y1, 64(AX)(BX*8)
-	VMULPD  96(CX)(BX*8), Y0, Y1
-	VADDPD  96(AX)(BX*8), Y1, Y1
-	VMOVUPD Y1, 96(AX)(BX*8)
-	ADDQ    $0x10, BX
-	JMP     loop
+	CMPQ       BX, DX
+	JGE        done
+	PREFETCHT0 2048(CX)(BX*8)
+	VMULPD     (CX)(BX*8), Y0, Y1
+	VADDPD     (AX)(BX*8), Y1, Y1
+	VMOVUPD    Y1, (AX)(BX*8)
+	VMULPD     32(CX)(BX*8), Y0, Y1
+	VADDPD     32(AX)(BX*8), Y1, Y1
+	VMOVUPD    Y1, 32(AX)(BX*8)
+	PREFETCHT0 2112(CX)(BX*8)
+	VMULPD     64(CX)(BX*8), Y0, Y1
+	VADDPD     64(AX)(BX*8), Y1, Y1
+	VMOVUPD    Y1, 64(AX)(BX*8)
+	VMULPD     96(CX)(BX*8), Y0, Y1
+	VADDPD     96(AX)(BX*8), Y1, Y1
+	VMOVUPD    Y1, 96(AX)(BX*8)
+	ADDQ       $0x10, BX
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func addIntsAVX2(dst []int64, src []int64) (bits int64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·addIntsAVX2(SB), NOSPLIT, $0-56
 	MOVQ  dst_base+0(FP), AX
 	MOVQ  src_base+24(FP), CX
@@ -276,30 +290,32 @@ TEXT ·addIntsAVX2(SB), NOSPLIT, $0-56
 	XORQ  BX, BX
 
 loop:
-	CMPQ    BX, DX
-	JGE     done
-	VMOVDQU (CX)(BX*8), Y1
-	VMOVDQU (AX)(BX*8), Y2
-	VPOR    Y1, Y0, Y0
-	VPADDQ  Y1, Y2, Y2
-	VMOVDQU Y2, (AX)(BX*8)
-	VMOVDQU 32(CX)(BX*8), Y1
-	VMOVDQU 32(AX)(BX*8), Y2
-	VPOR    Y1, Y0, Y0
-	VPADDQ  Y1, Y2, Y2
-	VMOVDQU Y2, 32(AX)(BX*8)
-	VMOVDQU 64(CX)(BX*8), Y1
-	VMOVDQU 64(AX)(BX*8), Y2
-	VPOR    Y1, Y0, Y0
-	VPADDQ  Y1, Y2, Y2
-	VMOVDQU Y2, 64(AX)(BX*8)
-	VMOVDQU 96(CX)(BX*8), Y1
-	VMOVDQU 96(AX)(BX*8), Y2
-	VPOR    Y1, Y0, Y0
-	VPADDQ  Y1, Y2, Y2
-	VMOVDQU Y2, 96(AX)(BX*8)
-	ADDQ    $0x10, BX
-	JMP     loop
+	CMPQ       BX, DX
+	JGE        done
+	PREFETCHT0 2048(CX)(BX*8)
+	VMOVDQU    (CX)(BX*8), Y1
+	VMOVDQU    (AX)(BX*8), Y2
+	VPOR       Y1, Y0, Y0
+	VPADDQ     Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)(BX*8)
+	VMOVDQU    32(CX)(BX*8), Y1
+	VMOVDQU    32(AX)(BX*8), Y2
+	VPOR       Y1, Y0, Y0
+	VPADDQ     Y1, Y2, Y2
+	VMOVDQU    Y2, 32(AX)(BX*8)
+	PREFETCHT0 2112(CX)(BX*8)
+	VMOVDQU    64(CX)(BX*8), Y1
+	VMOVDQU    64(AX)(BX*8), Y2
+	VPOR       Y1, Y0, Y0
+	VPADDQ     Y1, Y2, Y2
+	VMOVDQU    Y2, 64(AX)(BX*8)
+	VMOVDQU    96(CX)(BX*8), Y1
+	VMOVDQU    96(AX)(BX*8), Y2
+	VPOR       Y1, Y0, Y0
+	VPADDQ     Y1, Y2, Y2
+	VMOVDQU    Y2, 96(AX)(BX*8)
+	ADDQ       $0x10, BX
+	JMP        loop
 
 done:
 	VEXTRACTF128 $0x01, Y0, X1
@@ -312,7 +328,7 @@ done:
 	RET
 
 // func subtractIntsAVX2(dst []int64, src []int64) (bits int64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·subtractIntsAVX2(SB), NOSPLIT, $0-56
 	MOVQ  dst_base+0(FP), AX
 	MOVQ  src_base+24(FP), CX
@@ -321,30 +337,32 @@ TEXT ·subtractIntsAVX2(SB), NOSPLIT, $0-56
 	XORQ  BX, BX
 
 loop:
-	CMPQ    BX, DX
-	JGE     done
-	VMOVDQU (CX)(BX*8), Y1
-	VMOVDQU (AX)(BX*8), Y2
-	VPOR    Y1, Y0, Y0
-	VPSUBQ  Y1, Y2, Y2
-	VMOVDQU Y2, (AX)(BX*8)
-	VMOVDQU 32(CX)(BX*8), Y1
-	VMOVDQU 32(AX)(BX*8), Y2
-	VPOR    Y1, Y0, Y0
-	VPSUBQ  Y1, Y2, Y2
-	VMOVDQU Y2, 32(AX)(BX*8)
-	VMOVDQU 64(CX)(BX*8), Y1
-	VMOVDQU 64(AX)(BX*8), Y2
-	VPOR    Y1, Y0, Y0
-	VPSUBQ  Y1, Y2, Y2
-	VMOVDQU Y2, 64(AX)(BX*8)
-	VMOVDQU 96(CX)(BX*8), Y1
-	VMOVDQU 96(AX)(BX*8), Y2
-	VPOR    Y1, Y0, Y0
-	VPSUBQ  Y1, Y2, Y2
-	VMOVDQU Y2, 96(AX)(BX*8)
-	ADDQ    $0x10, BX
-	JMP     loop
+	CMPQ       BX, DX
+	JGE        done
+	PREFETCHT0 2048(CX)(BX*8)
+	VMOVDQU    (CX)(BX*8), Y1
+	VMOVDQU    (AX)(BX*8), Y2
+	VPOR       Y1, Y0, Y0
+	VPSUBQ     Y1, Y2, Y2
+	VMOVDQU    Y2, (AX)(BX*8)
+	VMOVDQU    32(CX)(BX*8), Y1
+	VMOVDQU    32(AX)(BX*8), Y2
+	VPOR       Y1, Y0, Y0
+	VPSUBQ     Y1, Y2, Y2
+	VMOVDQU    Y2, 32(AX)(BX*8)
+	PREFETCHT0 2112(CX)(BX*8)
+	VMOVDQU    64(CX)(BX*8), Y1
+	VMOVDQU    64(AX)(BX*8), Y2
+	VPOR       Y1, Y0, Y0
+	VPSUBQ     Y1, Y2, Y2
+	VMOVDQU    Y2, 64(AX)(BX*8)
+	VMOVDQU    96(CX)(BX*8), Y1
+	VMOVDQU    96(AX)(BX*8), Y2
+	VPOR       Y1, Y0, Y0
+	VPSUBQ     Y1, Y2, Y2
+	VMOVDQU    Y2, 96(AX)(BX*8)
+	ADDQ       $0x10, BX
+	JMP        loop
 
 done:
 	VEXTRACTF128 $0x01, Y0, X1
@@ -357,7 +375,7 @@ done:
 	RET
 
 // func combineAVX2(dst []float64, src []float64, other []float64, weight float64, tolerance float64)
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2, MMX+, SSE2
 TEXT ·combineAVX2(SB), NOSPLIT, $0-88
 	MOVSD        weight+72(FP), X0
 	VBROADCASTSD X0, Y0
@@ -373,69 +391,73 @@ TEXT ·combineAVX2(SB), NOSPLIT, $0-88
 	XORQ         SI, SI
 
 loop:
-	CMPQ    SI, BX
-	JGE     done
-	VMOVUPD (CX)(SI*8), Y3
-	VMOVUPD (DX)(SI*8), Y4
-	VMULPD  Y0, Y4, Y4
-	VADDPD  Y4, Y3, Y5
-	VANDPD  Y2, Y5, Y6
-	VANDPD  Y2, Y3, Y3
-	VMULPD  Y1, Y3, Y3
-	VANDPD  Y2, Y4, Y4
-	VMULPD  Y1, Y4, Y4
-	VADDPD  Y4, Y3, Y3
-	VCMPPD  $0x01, Y3, Y6, Y3
-	VANDNPD Y5, Y3, Y3
-	VMOVUPD Y3, (AX)(SI*8)
-	VMOVUPD 32(CX)(SI*8), Y3
-	VMOVUPD 32(DX)(SI*8), Y4
-	VMULPD  Y0, Y4, Y4
-	VADDPD  Y4, Y3, Y5
-	VANDPD  Y2, Y5, Y6
-	VANDPD  Y2, Y3, Y3
-	VMULPD  Y1, Y3, Y3
-	VANDPD  Y2, Y4, Y4
-	VMULPD  Y1, Y4, Y4
-	VADDPD  Y4, Y3, Y3
-	VCMPPD  $0x01, Y3, Y6, Y3
-	VANDNPD Y5, Y3, Y3
-	VMOVUPD Y3, 32(AX)(SI*8)
-	VMOVUPD 64(CX)(SI*8), Y3
-	VMOVUPD 64(DX)(SI*8), Y4
-	VMULPD  Y0, Y4, Y4
-	VADDPD  Y4, Y3, Y5
-	VANDPD  Y2, Y5, Y6
-	VANDPD  Y2, Y3, Y3
-	VMULPD  Y1, Y3, Y3
-	VANDPD  Y2, Y4, Y4
-	VMULPD  Y1, Y4, Y4
-	VADDPD  Y4, Y3, Y3
-	VCMPPD  $0x01, Y3, Y6, Y3
-	VANDNPD Y5, Y3, Y3
-	VMOVUPD Y3, 64(AX)(SI*8)
-	VMOVUPD 96(CX)(SI*8), Y3
-	VMOVUPD 96(DX)(SI*8), Y4
-	VMULPD  Y0, Y4, Y4
-	VADDPD  Y4, Y3, Y5
-	VANDPD  Y2, Y5, Y6
-	VANDPD  Y2, Y3, Y3
-	VMULPD  Y1, Y3, Y3
-	VANDPD  Y2, Y4, Y4
-	VMULPD  Y1, Y4, Y4
-	VADDPD  Y4, Y3, Y3
-	VCMPPD  $0x01, Y3, Y6, Y3
-	VANDNPD Y5, Y3, Y3
-	VMOVUPD Y3, 96(AX)(SI*8)
-	ADDQ    $0x10, SI
-	JMP     loop
+	CMPQ       SI, BX
+	JGE        done
+	PREFETCHT0 2048(CX)(SI*8)
+	PREFETCHT0 2048(DX)(SI*8)
+	VMOVUPD    (CX)(SI*8), Y3
+	VMOVUPD    (DX)(SI*8), Y4
+	VMULPD     Y0, Y4, Y4
+	VADDPD     Y4, Y3, Y5
+	VANDPD     Y2, Y5, Y6
+	VANDPD     Y2, Y3, Y3
+	VMULPD     Y1, Y3, Y3
+	VANDPD     Y2, Y4, Y4
+	VMULPD     Y1, Y4, Y4
+	VADDPD     Y4, Y3, Y3
+	VCMPPD     $0x01, Y3, Y6, Y3
+	VANDNPD    Y5, Y3, Y3
+	VMOVUPD    Y3, (AX)(SI*8)
+	VMOVUPD    32(CX)(SI*8), Y3
+	VMOVUPD    32(DX)(SI*8), Y4
+	VMULPD     Y0, Y4, Y4
+	VADDPD     Y4, Y3, Y5
+	VANDPD     Y2, Y5, Y6
+	VANDPD     Y2, Y3, Y3
+	VMULPD     Y1, Y3, Y3
+	VANDPD     Y2, Y4, Y4
+	VMULPD     Y1, Y4, Y4
+	VADDPD     Y4, Y3, Y3
+	VCMPPD     $0x01, Y3, Y6, Y3
+	VANDNPD    Y5, Y3, Y3
+	VMOVUPD    Y3, 32(AX)(SI*8)
+	PREFETCHT0 2112(CX)(SI*8)
+	PREFETCHT0 2112(DX)(SI*8)
+	VMOVUPD    64(CX)(SI*8), Y3
+	VMOVUPD    64(DX)(SI*8), Y4
+	VMULPD     Y0, Y4, Y4
+	VADDPD     Y4, Y3, Y5
+	VANDPD     Y2, Y5, Y6
+	VANDPD     Y2, Y3, Y3
+	VMULPD     Y1, Y3, Y3
+	VANDPD     Y2, Y4, Y4
+	VMULPD     Y1, Y4, Y4
+	VADDPD     Y4, Y3, Y3
+	VCMPPD     $0x01, Y3, Y6, Y3
+	VANDNPD    Y5, Y3, Y3
+	VMOVUPD    Y3, 64(AX)(SI*8)
+	VMOVUPD    96(CX)(SI*8), Y3
+	VMOVUPD    96(DX)(SI*8), Y4
+	VMULPD     Y0, Y4, Y4
+	VADDPD     Y4, Y3, Y5
+	VANDPD     Y2, Y5, Y6
+	VANDPD     Y2, Y3, Y3
+	VMULPD     Y1, Y3, Y3
+	VANDPD     Y2, Y4, Y4
+	VMULPD     Y1, Y4, Y4
+	VADDPD     Y4, Y3, Y3
+	VCMPPD     $0x01, Y3, Y6, Y3
+	VANDNPD    Y5, Y3, Y3
+	VMOVUPD    Y3, 96(AX)(SI*8)
+	ADDQ       $0x10, SI
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func multiplyAVX2(dst []float64, src []float64, other []float64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·multiplyAVX2(SB), NOSPLIT, $0-72
 	VPXOR Y0, Y0, Y0
 	MOVQ  dst_base+0(FP), AX
@@ -445,41 +467,45 @@ TEXT ·multiplyAVX2(SB), NOSPLIT, $0-72
 	XORQ  SI, SI
 
 loop:
-	CMPQ    SI, BX
-	JGE     done
-	VMOVUPD (CX)(SI*8), Y1
-	VMOVUPD (DX)(SI*8), Y2
-	VCMPPD  $0x00, Y0, Y1, Y3
-	VMULPD  Y2, Y1, Y1
-	VANDNPD Y1, Y3, Y1
-	VMOVUPD Y1, (AX)(SI*8)
-	VMOVUPD 32(CX)(SI*8), Y1
-	VMOVUPD 32(DX)(SI*8), Y2
-	VCMPPD  $0x00, Y0, Y1, Y3
-	VMULPD  Y2, Y1, Y1
-	VANDNPD Y1, Y3, Y1
-	VMOVUPD Y1, 32(AX)(SI*8)
-	VMOVUPD 64(CX)(SI*8), Y1
-	VMOVUPD 64(DX)(SI*8), Y2
-	VCMPPD  $0x00, Y0, Y1, Y3
-	VMULPD  Y2, Y1, Y1
-	VANDNPD Y1, Y3, Y1
-	VMOVUPD Y1, 64(AX)(SI*8)
-	VMOVUPD 96(CX)(SI*8), Y1
-	VMOVUPD 96(DX)(SI*8), Y2
-	VCMPPD  $0x00, Y0, Y1, Y3
-	VMULPD  Y2, Y1, Y1
-	VANDNPD Y1, Y3, Y1
-	VMOVUPD Y1, 96(AX)(SI*8)
-	ADDQ    $0x10, SI
-	JMP     loop
+	CMPQ       SI, BX
+	JGE        done
+	PREFETCHT0 2048(CX)(SI*8)
+	PREFETCHT0 2048(DX)(SI*8)
+	VMOVUPD    (CX)(SI*8), Y1
+	VMOVUPD    (DX)(SI*8), Y2
+	VCMPPD     $0x00, Y0, Y1, Y3
+	VMULPD     Y2, Y1, Y1
+	VANDNPD    Y1, Y3, Y1
+	VMOVUPD    Y1, (AX)(SI*8)
+	VMOVUPD    32(CX)(SI*8), Y1
+	VMOVUPD    32(DX)(SI*8), Y2
+	VCMPPD     $0x00, Y0, Y1, Y3
+	VMULPD     Y2, Y1, Y1
+	VANDNPD    Y1, Y3, Y1
+	VMOVUPD    Y1, 32(AX)(SI*8)
+	PREFETCHT0 2112(CX)(SI*8)
+	PREFETCHT0 2112(DX)(SI*8)
+	VMOVUPD    64(CX)(SI*8), Y1
+	VMOVUPD    64(DX)(SI*8), Y2
+	VCMPPD     $0x00, Y0, Y1, Y3
+	VMULPD     Y2, Y1, Y1
+	VANDNPD    Y1, Y3, Y1
+	VMOVUPD    Y1, 64(AX)(SI*8)
+	VMOVUPD    96(CX)(SI*8), Y1
+	VMOVUPD    96(DX)(SI*8), Y2
+	VCMPPD     $0x00, Y0, Y1, Y3
+	VMULPD     Y2, Y1, Y1
+	VANDNPD    Y1, Y3, Y1
+	VMOVUPD    Y1, 96(AX)(SI*8)
+	ADDQ       $0x10, SI
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func divideAVX2(dst []float64, src []float64, other []float64, zeroByZero float64)
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2, MMX+, SSE2
 TEXT ·divideAVX2(SB), NOSPLIT, $0-80
 	VPXOR        Y0, Y0, Y0
 	MOVSD        zeroByZero+72(FP), X1
@@ -491,49 +517,53 @@ TEXT ·divideAVX2(SB), NOSPLIT, $0-80
 	XORQ         SI, SI
 
 loop:
-	CMPQ      SI, BX
-	JGE       done
-	VMOVUPD   (CX)(SI*8), Y2
-	VMOVUPD   (DX)(SI*8), Y3
-	VCMPPD    $0x04, Y0, Y2, Y4
-	VORPD     Y1, Y4, Y4
-	VCMPPD    $0x00, Y0, Y3, Y5
-	VDIVPD    Y3, Y2, Y2
-	VBLENDVPD Y5, Y4, Y2, Y2
-	VMOVUPD   Y2, (AX)(SI*8)
-	VMOVUPD   32(CX)(SI*8), Y2
-	VMOVUPD   32(DX)(SI*8), Y3
-	VCMPPD    $0x04, Y0, Y2, Y4
-	VORPD     Y1, Y4, Y4
-	VCMPPD    $0x00, Y0, Y3, Y5
-	VDIVPD    Y3, Y2, Y2
-	VBLENDVPD Y5, Y4, Y2, Y2
-	VMOVUPD   Y2, 32(AX)(SI*8)
-	VMOVUPD   64(CX)(SI*8), Y2
-	VMOVUPD   64(DX)(SI*8), Y3
-	VCMPPD    $0x04, Y0, Y2, Y4
-	VORPD     Y1, Y4, Y4
-	VCMPPD    $0x00, Y0, Y3, Y5
-	VDIVPD    Y3, Y2, Y2
-	VBLENDVPD Y5, Y4, Y2, Y2
-	VMOVUPD   Y2, 64(AX)(SI*8)
-	VMOVUPD   96(CX)(SI*8), Y2
-	VMOVUPD   96(DX)(SI*8), Y3
-	VCMPPD    $0x04, Y0, Y2, Y4
-	VORPD     Y1, Y4, Y4
-	VCMPPD    $0x00, Y0, Y3, Y5
-	VDIVPD    Y3, Y2, Y2
-	VBLENDVPD Y5, Y4, Y2, Y2
-	VMOVUPD   Y2, 96(AX)(SI*8)
-	ADDQ      $0x10, SI
-	JMP       loop
+	CMPQ       SI, BX
+	JGE        done
+	PREFETCHT0 2048(CX)(SI*8)
+	PREFETCHT0 2048(DX)(SI*8)
+	VMOVUPD    (CX)(SI*8), Y2
+	VMOVUPD    (DX)(SI*8), Y3
+	VCMPPD     $0x04, Y0, Y2, Y4
+	VORPD      Y1, Y4, Y4
+	VCMPPD     $0x00, Y0, Y3, Y5
+	VDIVPD     Y3, Y2, Y2
+	VBLENDVPD  Y5, Y4, Y2, Y2
+	VMOVUPD    Y2, (AX)(SI*8)
+	VMOVUPD    32(CX)(SI*8), Y2
+	VMOVUPD    32(DX)(SI*8), Y3
+	VCMPPD     $0x04, Y0, Y2, Y4
+	VORPD      Y1, Y4, Y4
+	VCMPPD     $0x00, Y0, Y3, Y5
+	VDIVPD     Y3, Y2, Y2
+	VBLENDVPD  Y5, Y4, Y2, Y2
+	VMOVUPD    Y2, 32(AX)(SI*8)
+	PREFETCHT0 2112(CX)(SI*8)
+	PREFETCHT0 2112(DX)(SI*8)
+	VMOVUPD    64(CX)(SI*8), Y2
+	VMOVUPD    64(DX)(SI*8), Y3
+	VCMPPD     $0x04, Y0, Y2, Y4
+	VORPD      Y1, Y4, Y4
+	VCMPPD     $0x00, Y0, Y3, Y5
+	VDIVPD     Y3, Y2, Y2
+	VBLENDVPD  Y5, Y4, Y2, Y2
+	VMOVUPD    Y2, 64(AX)(SI*8)
+	VMOVUPD    96(CX)(SI*8), Y2
+	VMOVUPD    96(DX)(SI*8), Y3
+	VCMPPD     $0x04, Y0, Y2, Y4
+	VORPD      Y1, Y4, Y4
+	VCMPPD     $0x00, Y0, Y3, Y5
+	VDIVPD     Y3, Y2, Y2
+	VBLENDVPD  Y5, Y4, Y2, Y2
+	VMOVUPD    Y2, 96(AX)(SI*8)
+	ADDQ       $0x10, SI
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func rootAVX2(dst []float64, src []float64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·rootAVX2(SB), NOSPLIT, $0-48
 	VPXOR Y0, Y0, Y0
 	MOVQ  dst_base+0(FP), AX
@@ -542,37 +572,39 @@ TEXT ·rootAVX2(SB), NOSPLIT, $0-48
 	XORQ  BX, BX
 
 loop:
-	CMPQ    BX, DX
-	JGE     done
-	VMOVUPD (CX)(BX*8), Y1
-	VSQRTPD Y1, Y2
-	VCMPPD  $0x01, Y0, Y1, Y1
-	VANDNPD Y2, Y1, Y1
-	VMOVUPD Y1, (AX)(BX*8)
-	VMOVUPD 32(CX)(BX*8), Y1
-	VSQRTPD Y1, Y2
-	VCMPPD  $0x01, Y0, Y1, Y1
-	VANDNPD Y2, Y1, Y1
-	VMOVUPD Y1, 32(AX)(BX*8)
-	VMOVUPD 64(CX)(BX*8), Y1
-	VSQRTPD Y1, Y2
-	VCMPPD  $0x01, Y0, Y1, Y1
-	VANDNPD Y2, Y1, Y1
-	VMOVUPD Y1, 64(AX)(BX*8)
-	VMOVUPD 96(CX)(BX*8), Y1
-	VSQRTPD Y1, Y2
-	VCMPPD  $0x01, Y0, Y1, Y1
-	VANDNPD Y2, Y1, Y1
-	VMOVUPD Y1, 96(AX)(BX*8)
-	ADDQ    $0x10, BX
-	JMP     loop
+	CMPQ       BX, DX
+	JGE        done
+	PREFETCHT0 2048(CX)(BX*8)
+	VMOVUPD    (CX)(BX*8), Y1
+	VSQRTPD    Y1, Y2
+	VCMPPD     $0x01, Y0, Y1, Y1
+	VANDNPD    Y2, Y1, Y1
+	VMOVUPD    Y1, (AX)(BX*8)
+	VMOVUPD    32(CX)(BX*8), Y1
+	VSQRTPD    Y1, Y2
+	VCMPPD     $0x01, Y0, Y1, Y1
+	VANDNPD    Y2, Y1, Y1
+	VMOVUPD    Y1, 32(AX)(BX*8)
+	PREFETCHT0 2112(CX)(BX*8)
+	VMOVUPD    64(CX)(BX*8), Y1
+	VSQRTPD    Y1, Y2
+	VCMPPD     $0x01, Y0, Y1, Y1
+	VANDNPD    Y2, Y1, Y1
+	VMOVUPD    Y1, 64(AX)(BX*8)
+	VMOVUPD    96(CX)(BX*8), Y1
+	VSQRTPD    Y1, Y2
+	VCMPPD     $0x01, Y0, Y1, Y1
+	VANDNPD    Y2, Y1, Y1
+	VMOVUPD    Y1, 96(AX)(BX*8)
+	ADDQ       $0x10, BX
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func finiteAVX2(dst []float64, src []float64)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·finiteAVX2(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
@@ -580,33 +612,35 @@ TEXT ·finiteAVX2(SB), NOSPLIT, $0-48
 	XORQ BX, BX
 
 loop:
-	CMPQ    BX, DX
-	JGE     done
-	VMOVUPD (CX)(BX*8), Y0
-	VSUBPD  Y0, Y0, Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPD Y0, (AX)(BX*8)
-	VMOVUPD 32(CX)(BX*8), Y0
-	VSUBPD  Y0, Y0, Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPD Y0, 32(AX)(BX*8)
-	VMOVUPD 64(CX)(BX*8), Y0
-	VSUBPD  Y0, Y0, Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPD Y0, 64(AX)(BX*8)
-	VMOVUPD 96(CX)(BX*8), Y0
-	VSUBPD  Y0, Y0, Y1
-	VADDPD  Y1, Y0, Y0
-	VMOVUPD Y0, 96(AX)(BX*8)
-	ADDQ    $0x10, BX
-	JMP     loop
+	CMPQ       BX, DX
+	JGE        done
+	PREFETCHT0 2048(CX)(BX*8)
+	VMOVUPD    (CX)(BX*8), Y0
+	VSUBPD     Y0, Y0, Y1
+	VADDPD     Y1, Y0, Y0
+	VMOVUPD    Y0, (AX)(BX*8)
+	VMOVUPD    32(CX)(BX*8), Y0
+	VSUBPD     Y0, Y0, Y1
+	VADDPD     Y1, Y0, Y0
+	VMOVUPD    Y0, 32(AX)(BX*8)
+	PREFETCHT0 2112(CX)(BX*8)
+	VMOVUPD    64(CX)(BX*8), Y0
+	VSUBPD     Y0, Y0, Y1
+	VADDPD     Y1, Y0, Y0
+	VMOVUPD    Y0, 64(AX)(BX*8)
+	VMOVUPD    96(CX)(BX*8), Y0
+	VSUBPD     Y0, Y0, Y1
+	VADDPD     Y1, Y0, Y0
+	VMOVUPD    Y0, 96(AX)(BX*8)
+	ADDQ       $0x10, BX
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func distanceAVX2(dst []float64, src []float64, centre float64, above float64, below float64)
-// Requires: AVX, AVX2, SSE2
+// Requires: AVX, AVX2, MMX+, SSE2
 TEXT ·distanceAVX2(SB), NOSPLIT, $0-72
 	VPXOR        Y0, Y0, Y0
 	MOVSD        centre+48(FP), X1
@@ -621,41 +655,43 @@ TEXT ·distanceAVX2(SB), NOSPLIT, $0-72
 	XORQ         BX, BX
 
 loop:
-	CMPQ      BX, DX
-	JGE       done
-	VMOVUPD   (CX)(BX*8), Y4
-	VSUBPD    Y1, Y4, Y4
-	VBLENDVPD Y4, Y3, Y2, Y5
-	VMULPD    Y5, Y4, Y4
-	VADDPD    Y0, Y4, Y4
-	VMOVUPD   Y4, (AX)(BX*8)
-	VMOVUPD   32(CX)(BX*8), Y4
-	VSUBPD    Y1, Y4, Y4
-	VBLENDVPD Y4, Y3, Y2, Y5
-	VMULPD    Y5, Y4, Y4
-	VADDPD    Y0, Y4, Y4
-	VMOVUPD   Y4, 32(AX)(BX*8)
-	VMOVUPD   64(CX)(BX*8), Y4
-	VSUBPD    Y1, Y4, Y4
-	VBLENDVPD Y4, Y3, Y2, Y5
-	VMULPD    Y5, Y4, Y4
-	VADDPD    Y0, Y4, Y4
-	VMOVUPD   Y4, 64(AX)(BX*8)
-	VMOVUPD   96(CX)(BX*8), Y4
-	VSUBPD    Y1, Y4, Y4
-	VBLENDVPD Y4, Y3, Y2, Y5
-	VMULPD    Y5, Y4, Y4
-	VADDPD    Y0, Y4, Y4
-	VMOVUPD   Y4, 96(AX)(BX*8)
-	ADDQ      $0x10, BX
-	JMP       loop
+	CMPQ       BX, DX
+	JGE        done
+	PREFETCHT0 2048(CX)(BX*8)
+	VMOVUPD    (CX)(BX*8), Y4
+	VSUBPD     Y1, Y4, Y4
+	VBLENDVPD  Y4, Y3, Y2, Y5
+	VMULPD     Y5, Y4, Y4
+	VADDPD     Y0, Y4, Y4
+	VMOVUPD    Y4, (AX)(BX*8)
+	VMOVUPD    32(CX)(BX*8), Y4
+	VSUBPD     Y1, Y4, Y4
+	VBLENDVPD  Y4, Y3, Y2, Y5
+	VMULPD     Y5, Y4, Y4
+	VADDPD     Y0, Y4, Y4
+	VMOVUPD    Y4, 32(AX)(BX*8)
+	PREFETCHT0 2112(CX)(BX*8)
+	VMOVUPD    64(CX)(BX*8), Y4
+	VSUBPD     Y1, Y4, Y4
+	VBLENDVPD  Y4, Y3, Y2, Y5
+	VMULPD     Y5, Y4, Y4
+	VADDPD     Y0, Y4, Y4
+	VMOVUPD    Y4, 64(AX)(BX*8)
+	VMOVUPD    96(CX)(BX*8), Y4
+	VSUBPD     Y1, Y4, Y4
+	VBLENDVPD  Y4, Y3, Y2, Y5
+	VMULPD     Y5, Y4, Y4
+	VADDPD     Y0, Y4, Y4
+	VMOVUPD    Y4, 96(AX)(BX*8)
+	ADDQ       $0x10, BX
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func equalAVX2(dst []float64, src []float64, other []float64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·equalAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X0
@@ -667,37 +703,41 @@ TEXT ·equalAVX2(SB), NOSPLIT, $0-72
 	XORQ         SI, SI
 
 loop:
-	CMPQ    SI, BX
-	JGE     done
-	VMOVUPD (CX)(SI*8), Y1
-	VMOVUPD (DX)(SI*8), Y2
-	VCMPPD  $0x00, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, (AX)(SI*8)
-	VMOVUPD 32(CX)(SI*8), Y1
-	VMOVUPD 32(DX)(SI*8), Y2
-	VCMPPD  $0x00, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, 32(AX)(SI*8)
-	VMOVUPD 64(CX)(SI*8), Y1
-	VMOVUPD 64(DX)(SI*8), Y2
-	VCMPPD  $0x00, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, 64(AX)(SI*8)
-	VMOVUPD 96(CX)(SI*8), Y1
-	VMOVUPD 96(DX)(SI*8), Y2
-	VCMPPD  $0x00, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, 96(AX)(SI*8)
-	ADDQ    $0x10, SI
-	JMP     loop
+	CMPQ       SI, BX
+	JGE        done
+	PREFETCHT0 2048(CX)(SI*8)
+	PREFETCHT0 2048(DX)(SI*8)
+	VMOVUPD    (CX)(SI*8), Y1
+	VMOVUPD    (DX)(SI*8), Y2
+	VCMPPD     $0x00, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, (AX)(SI*8)
+	VMOVUPD    32(CX)(SI*8), Y1
+	VMOVUPD    32(DX)(SI*8), Y2
+	VCMPPD     $0x00, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, 32(AX)(SI*8)
+	PREFETCHT0 2112(CX)(SI*8)
+	PREFETCHT0 2112(DX)(SI*8)
+	VMOVUPD    64(CX)(SI*8), Y1
+	VMOVUPD    64(DX)(SI*8), Y2
+	VCMPPD     $0x00, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, 64(AX)(SI*8)
+	VMOVUPD    96(CX)(SI*8), Y1
+	VMOVUPD    96(DX)(SI*8), Y2
+	VCMPPD     $0x00, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, 96(AX)(SI*8)
+	ADDQ       $0x10, SI
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func lessAVX2(dst []float64, src []float64, other []float64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·lessAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X0
@@ -709,37 +749,41 @@ TEXT ·lessAVX2(SB), NOSPLIT, $0-72
 	XORQ         SI, SI
 
 loop:
-	CMPQ    SI, BX
-	JGE     done
-	VMOVUPD (CX)(SI*8), Y1
-	VMOVUPD (DX)(SI*8), Y2
-	VCMPPD  $0x01, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, (AX)(SI*8)
-	VMOVUPD 32(CX)(SI*8), Y1
-	VMOVUPD 32(DX)(SI*8), Y2
-	VCMPPD  $0x01, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, 32(AX)(SI*8)
-	VMOVUPD 64(CX)(SI*8), Y1
-	VMOVUPD 64(DX)(SI*8), Y2
-	VCMPPD  $0x01, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, 64(AX)(SI*8)
-	VMOVUPD 96(CX)(SI*8), Y1
-	VMOVUPD 96(DX)(SI*8), Y2
-	VCMPPD  $0x01, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, 96(AX)(SI*8)
-	ADDQ    $0x10, SI
-	JMP     loop
+	CMPQ       SI, BX
+	JGE        done
+	PREFETCHT0 2048(CX)(SI*8)
+	PREFETCHT0 2048(DX)(SI*8)
+	VMOVUPD    (CX)(SI*8), Y1
+	VMOVUPD    (DX)(SI*8), Y2
+	VCMPPD     $0x01, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, (AX)(SI*8)
+	VMOVUPD    32(CX)(SI*8), Y1
+	VMOVUPD    32(DX)(SI*8), Y2
+	VCMPPD     $0x01, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, 32(AX)(SI*8)
+	PREFETCHT0 2112(CX)(SI*8)
+	PREFETCHT0 2112(DX)(SI*8)
+	VMOVUPD    64(CX)(SI*8), Y1
+	VMOVUPD    64(DX)(SI*8), Y2
+	VCMPPD     $0x01, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, 64(AX)(SI*8)
+	VMOVUPD    96(CX)(SI*8), Y1
+	VMOVUPD    96(DX)(SI*8), Y2
+	VCMPPD     $0x01, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, 96(AX)(SI*8)
+	ADDQ       $0x10, SI
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func atMostAVX2(dst []float64, src []float64, other []float64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·atMostAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X0
@@ -751,37 +795,41 @@ TEXT ·atMostAVX2(SB), NOSPLIT, $0-72
 	XORQ         SI, SI
 
 loop:
-	CMPQ    SI, BX
-	JGE     done
-	VMOVUPD (CX)(SI*8), Y1
-	VMOVUPD (DX)(SI*8), Y2
-	VCMPPD  $0x02, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, (AX)(SI*8)
-	VMOVUPD 32(CX)(SI*8), Y1
-	VMOVUPD 32(DX)(SI*8), Y2
-	VCMPPD  $0x02, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, 32(AX)(SI*8)
-	VMOVUPD 64(CX)(SI*8), Y1
-	VMOVUPD 64(DX)(SI*8), Y2
-	VCMPPD  $0x02, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, 64(AX)(SI*8)
-	VMOVUPD 96(CX)(SI*8), Y1
-	VMOVUPD 96(DX)(SI*8), Y2
-	VCMPPD  $0x02, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, 96(AX)(SI*8)
-	ADDQ    $0x10, SI
-	JMP     loop
+	CMPQ       SI, BX
+	JGE        done
+	PREFETCHT0 2048(CX)(SI*8)
+	PREFETCHT0 2048(DX)(SI*8)
+	VMOVUPD    (CX)(SI*8), Y1
+	VMOVUPD    (DX)(SI*8), Y2
+	VCMPPD     $0x02, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, (AX)(SI*8)
+	VMOVUPD    32(CX)(SI*8), Y1
+	VMOVUPD    32(DX)(SI*8), Y2
+	VCMPPD     $0x02, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, 32(AX)(SI*8)
+	PREFETCHT0 2112(CX)(SI*8)
+	PREFETCHT0 2112(DX)(SI*8)
+	VMOVUPD    64(CX)(SI*8), Y1
+	VMOVUPD    64(DX)(SI*8), Y2
+	VCMPPD     $0x02, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, 64(AX)(SI*8)
+	VMOVUPD    96(CX)(SI*8), Y1
+	VMOVUPD    96(DX)(SI*8), Y2
+	VCMPPD     $0x02, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, 96(AX)(SI*8)
+	ADDQ       $0x10, SI
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func unequalAVX2(dst []float64, src []float64, other []float64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·unequalAVX2(SB), NOSPLIT, $0-72
 	MOVQ         $0x3ff0000000000000, AX
 	VMOVQ        AX, X0
@@ -793,37 +841,41 @@ TEXT ·unequalAVX2(SB), NOSPLIT, $0-72
 	XORQ         SI, SI
 
 loop:
-	CMPQ    SI, BX
-	JGE     done
-	VMOVUPD (CX)(SI*8), Y1
-	VMOVUPD (DX)(SI*8), Y2
-	VCMPPD  $0x04, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, (AX)(SI*8)
-	VMOVUPD 32(CX)(SI*8), Y1
-	VMOVUPD 32(DX)(SI*8), Y2
-	VCMPPD  $0x04, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, 32(AX)(SI*8)
-	VMOVUPD 64(CX)(SI*8), Y1
-	VMOVUPD 64(DX)(SI*8), Y2
-	VCMPPD  $0x04, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, 64(AX)(SI*8)
-	VMOVUPD 96(CX)(SI*8), Y1
-	VMOVUPD 96(DX)(SI*8), Y2
-	VCMPPD  $0x04, Y2, Y1, Y1
-	VANDPD  Y0, Y1, Y1
-	VMOVUPD Y1, 96(AX)(SI*8)
-	ADDQ    $0x10, SI
-	JMP     loop
+	CMPQ       SI, BX
+	JGE        done
+	PREFETCHT0 2048(CX)(SI*8)
+	PREFETCHT0 2048(DX)(SI*8)
+	VMOVUPD    (CX)(SI*8), Y1
+	VMOVUPD    (DX)(SI*8), Y2
+	VCMPPD     $0x04, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, (AX)(SI*8)
+	VMOVUPD    32(CX)(SI*8), Y1
+	VMOVUPD    32(DX)(SI*8), Y2
+	VCMPPD     $0x04, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, 32(AX)(SI*8)
+	PREFETCHT0 2112(CX)(SI*8)
+	PREFETCHT0 2112(DX)(SI*8)
+	VMOVUPD    64(CX)(SI*8), Y1
+	VMOVUPD    64(DX)(SI*8), Y2
+	VCMPPD     $0x04, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, 64(AX)(SI*8)
+	VMOVUPD    96(CX)(SI*8), Y1
+	VMOVUPD    96(DX)(SI*8), Y2
+	VCMPPD     $0x04, Y2, Y1, Y1
+	VANDPD     Y0, Y1, Y1
+	VMOVUPD    Y1, 96(AX)(SI*8)
+	ADDQ       $0x10, SI
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func smallerAVX2(dst []float64, src []float64, other []float64)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·smallerAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
@@ -832,41 +884,45 @@ TEXT ·smallerAVX2(SB), NOSPLIT, $0-72
 	XORQ SI, SI
 
 loop:
-	CMPQ    SI, BX
-	JGE     done
-	VMOVUPD (CX)(SI*8), Y0
-	VMOVUPD (DX)(SI*8), Y1
-	VCMPPD  $0x03, Y1, Y0, Y2
-	VMINPD  Y1, Y0, Y0
-	VORPD   Y0, Y2, Y0
-	VMOVUPD Y0, (AX)(SI*8)
-	VMOVUPD 32(CX)(SI*8), Y0
-	VMOVUPD 32(DX)(SI*8), Y1
-	VCMPPD  $0x03, Y1, Y0, Y2
-	VMINPD  Y1, Y0, Y0
-	VORPD   Y0, Y2, Y0
-	VMOVUPD Y0, 32(AX)(SI*8)
-	VMOVUPD 64(CX)(SI*8), Y0
-	VMOVUPD 64(DX)(SI*8), Y1
-	VCMPPD  $0x03, Y1, Y0, Y2
-	VMINPD  Y1, Y0, Y0
-	VORPD   Y0, Y2, Y0
-	VMOVUPD Y0, 64(AX)(SI*8)
-	VMOVUPD 96(CX)(SI*8), Y0
-	VMOVUPD 96(DX)(SI*8), Y1
-	VCMPPD  $0x03, Y1, Y0, Y2
-	VMINPD  Y1, Y0, Y0
-	VORPD   Y0, Y2, Y0
-	VMOVUPD Y0, 96(AX)(SI*8)
-	ADDQ    $0x10, SI
-	JMP     loop
+	CMPQ       SI, BX
+	JGE        done
+	PREFETCHT0 2048(CX)(SI*8)
+	PREFETCHT0 2048(DX)(SI*8)
+	VMOVUPD    (CX)(SI*8), Y0
+	VMOVUPD    (DX)(SI*8), Y1
+	VCMPPD     $0x03, Y1, Y0, Y2
+	VMINPD     Y1, Y0, Y0
+	VORPD      Y0, Y2, Y0
+	VMOVUPD    Y0, (AX)(SI*8)
+	VMOVUPD    32(CX)(SI*8), Y0
+	VMOVUPD    32(DX)(SI*8), Y1
+	VCMPPD     $0x03, Y1, Y0, Y2
+	VMINPD     Y1, Y0, Y0
+	VORPD      Y0, Y2, Y0
+	VMOVUPD    Y0, 32(AX)(SI*8)
+	PREFETCHT0 2112(CX)(SI*8)
+	PREFETCHT0 2112(DX)(SI*8)
+	VMOVUPD    64(CX)(SI*8), Y0
+	VMOVUPD    64(DX)(SI*8), Y1
+	VCMPPD     $0x03, Y1, Y0, Y2
+	VMINPD     Y1, Y0, Y0
+	VORPD      Y0, Y2, Y0
+	VMOVUPD    Y0, 64(AX)(SI*8)
+	VMOVUPD    96(CX)(SI*8), Y0
+	VMOVUPD    96(DX)(SI*8), Y1
+	VCMPPD     $0x03, Y1, Y0, Y2
+	VMINPD     Y1, Y0, Y0
+	VORPD      Y0, Y2, Y0
+	VMOVUPD    Y0, 96(AX)(SI*8)
+	ADDQ       $0x10, SI
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func largerAVX2(dst []float64, src []float64, other []float64)
-// Requires: AVX
+// Requires: AVX, MMX+
 TEXT ·largerAVX2(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
@@ -875,41 +931,45 @@ TEXT ·largerAVX2(SB), NOSPLIT, $0-72
 	XORQ SI, SI
 
 loop:
-	CMPQ    SI, BX
-	JGE     done
-	VMOVUPD (CX)(SI*8), Y0
-	VMOVUPD (DX)(SI*8), Y1
-	VCMPPD  $0x03, Y1, Y0, Y2
-	VMAXPD  Y1, Y0, Y0
-	VORPD   Y0, Y2, Y0
-	VMOVUPD Y0, (AX)(SI*8)
-	VMOVUPD 32(CX)(SI*8), Y0
-	VMOVUPD 32(DX)(SI*8), Y1
-	VCMPPD  $0x03, Y1, Y0, Y2
-	VMAXPD  Y1, Y0, Y0
-	VORPD   Y0, Y2, Y0
-	VMOVUPD Y0, 32(AX)(SI*8)
-	VMOVUPD 64(CX)(SI*8), Y0
-	VMOVUPD 64(DX)(SI*8), Y1
-	VCMPPD  $0x03, Y1, Y0, Y2
-	VMAXPD  Y1, Y0, Y0
-	VORPD   Y0, Y2, Y0
-	VMOVUPD Y0, 64(AX)(SI*8)
-	VMOVUPD 96(CX)(SI*8), Y0
-	VMOVUPD 96(DX)(SI*8), Y1
-	VCMPPD  $0x03, Y1, Y0, Y2
-	VMAXPD  Y1, Y0, Y0
-	VORPD   Y0, Y2, Y0
-	VMOVUPD Y0, 96(AX)(SI*8)
-	ADDQ    $0x10, SI
-	JMP     loop
+	CMPQ       SI, BX
+	JGE        done
+	PREFETCHT0 2048(CX)(SI*8)
+	PREFETCHT0 2048(DX)(SI*8)
+	VMOVUPD    (CX)(SI*8), Y0
+	VMOVUPD    (DX)(SI*8), Y1
+	VCMPPD     $0x03, Y1, Y0, Y2
+	VMAXPD     Y1, Y0, Y0
+	VORPD      Y0, Y2, Y0
+	VMOVUPD    Y0, (AX)(SI*8)
+	VMOVUPD    32(CX)(SI*8), Y0
+	VMOVUPD    32(DX)(SI*8), Y1
+	VCMPPD     $0x03, Y1, Y0, Y2
+	VMAXPD     Y1, Y0, Y0
+	VORPD      Y0, Y2, Y0
+	VMOVUPD    Y0, 32(AX)(SI*8)
+	PREFETCHT0 2112(CX)(SI*8)
+	PREFETCHT0 2112(DX)(SI*8)
+	VMOVUPD    64(CX)(SI*8), Y0
+	VMOVUPD    64(DX)(SI*8), Y1
+	VCMPPD     $0x03, Y1, Y0, Y2
+	VMAXPD     Y1, Y0, Y0
+	VORPD      Y0, Y2, Y0
+	VMOVUPD    Y0, 64(AX)(SI*8)
+	VMOVUPD    96(CX)(SI*8), Y0
+	VMOVUPD    96(DX)(SI*8), Y1
+	VCMPPD     $0x03, Y1, Y0, Y2
+	VMAXPD     Y1, Y0, Y0
+	VORPD      Y0, Y2, Y0
+	VMOVUPD    Y0, 96(AX)(SI*8)
+	ADDQ       $0x10, SI
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func chooseAVX2(dst []float64, src []float64, yes []float64, no []float64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·chooseAVX2(SB), NOSPLIT, $0-96
 	VPXOR Y0, Y0, Y0
 	MOVQ  dst_base+0(FP), AX
@@ -920,41 +980,47 @@ TEXT ·chooseAVX2(SB), NOSPLIT, $0-96
 	XORQ  DI, DI
 
 loop:
-	CMPQ      DI, SI
-	JGE       done
-	VMOVUPD   (CX)(DI*8), Y1
-	VMOVUPD   (DX)(DI*8), Y2
-	VMOVUPD   (BX)(DI*8), Y3
-	VCMPPD    $0x04, Y0, Y1, Y1
-	VBLENDVPD Y1, Y2, Y3, Y1
-	VMOVUPD   Y1, (AX)(DI*8)
-	VMOVUPD   32(CX)(DI*8), Y1
-	VMOVUPD   32(DX)(DI*8), Y2
-	VMOVUPD   32(BX)(DI*8), Y3
-	VCMPPD    $0x04, Y0, Y1, Y1
-	VBLENDVPD Y1, Y2, Y3, Y1
-	VMOVUPD   Y1, 32(AX)(DI*8)
-	VMOVUPD   64(CX)(DI*8), Y1
-	VMOVUPD   64(DX)(DI*8), Y2
-	VMOVUPD   64(BX)(DI*8), Y3
-	VCMPPD    $0x04, Y0, Y1, Y1
-	VBLENDVPD Y1, Y2, Y3, Y1
-	VMOVUPD   Y1, 64(AX)(DI*8)
-	VMOVUPD   96(CX)(DI*8), Y1
-	VMOVUPD   96(DX)(DI*8), Y2
-	VMOVUPD   96(BX)(DI*8), Y3
-	VCMPPD    $0x04, Y0, Y1, Y1
-	VBLENDVPD Y1, Y2, Y3, Y1
-	VMOVUPD   Y1, 96(AX)(DI*8)
-	ADDQ      $0x10, DI
-	JMP       loop
+	CMPQ       DI, SI
+	JGE        done
+	PREFETCHT0 2048(CX)(DI*8)
+	PREFETCHT0 2048(DX)(DI*8)
+	PREFETCHT0 2048(BX)(DI*8)
+	VMOVUPD    (CX)(DI*8), Y1
+	VMOVUPD    (DX)(DI*8), Y2
+	VMOVUPD    (BX)(DI*8), Y3
+	VCMPPD     $0x04, Y0, Y1, Y1
+	VBLENDVPD  Y1, Y2, Y3, Y1
+	VMOVUPD    Y1, (AX)(DI*8)
+	VMOVUPD    32(CX)(DI*8), Y1
+	VMOVUPD    32(DX)(DI*8), Y2
+	VMOVUPD    32(BX)(DI*8), Y3
+	VCMPPD     $0x04, Y0, Y1, Y1
+	VBLENDVPD  Y1, Y2, Y3, Y1
+	VMOVUPD    Y1, 32(AX)(DI*8)
+	PREFETCHT0 2112(CX)(DI*8)
+	PREFETCHT0 2112(DX)(DI*8)
+	PREFETCHT0 2112(BX)(DI*8)
+	VMOVUPD    64(CX)(DI*8), Y1
+	VMOVUPD    64(DX)(DI*8), Y2
+	VMOVUPD    64(BX)(DI*8), Y3
+	VCMPPD     $0x04, Y0, Y1, Y1
+	VBLENDVPD  Y1, Y2, Y3, Y1
+	VMOVUPD    Y1, 64(AX)(DI*8)
+	VMOVUPD    96(CX)(DI*8), Y1
+	VMOVUPD    96(DX)(DI*8), Y2
+	VMOVUPD    96(BX)(DI*8), Y3
+	VCMPPD     $0x04, Y0, Y1, Y1
+	VBLENDVPD  Y1, Y2, Y3, Y1
+	VMOVUPD    Y1, 96(AX)(DI*8)
+	ADDQ       $0x10, DI
+	JMP        loop
 
 done:
 	VZEROUPPER
 	RET
 
 // func floatsAVX2(dst []float64, src []int64)
-// Requires: AVX, AVX2
+// Requires: AVX, AVX2, MMX+
 TEXT ·floatsAVX2(SB), NOSPLIT, $0-48
 	MOVQ         $0x4330000000000000, AX
 	VMOVQ        AX, X0
@@ -971,38 +1037,40 @@ TEXT ·floatsAVX2(SB), NOSPLIT, $0-48
 	XORQ         BX, BX
 
 loop:
-	CMPQ     BX, DX
-	JGE      done
-	VMOVUPD  (CX)(BX*8), Y3
-	VPBLENDD $0x55, Y3, Y0, Y4
-	VPSRLQ   $0x20, Y3, Y3
-	VXORPD   Y1, Y3, Y3
-	VSUBPD   Y2, Y3, Y3
-	VADDPD   Y4, Y3, Y3
-	VMOVUPD  Y3, (AX)(BX*8)
-	VMOVUPD  32(CX)(BX*8), Y3
-	VPBLENDD $0x55, Y3, Y0, Y4
-	VPSRLQ   $0x20, Y3, Y3
-	VXORPD   Y1, Y3, Y3
-	VSUBPD   Y2, Y3, Y3
-	VADDPD   Y4, Y3, Y3
-	VMOVUPD  Y3, 32(AX)(BX*8)
-	VMOVUPD  64(CX)(BX*8), Y3
-	VPBLENDD $0x55, Y3, Y0, Y4
-	VPSRLQ   $0x20, Y3, Y3
-	VXORPD   Y1, Y3, Y3
-	VSUBPD   Y2, Y3, Y3
-	VADDPD   Y4, Y3, Y3
-	VMOVUPD  Y3, 64(AX)(BX*8)
-	VMOVUPD  96(CX)(BX*8), Y3
-	VPBLENDD $0x55, Y3, Y0, Y4
-	VPSRLQ   $0x20, Y3, Y3
-	VXORPD   Y1, Y3, Y3
-	VSUBPD   Y2, Y3, Y3
-	VADDPD   Y4, Y3, Y3
-	VMOVUPD  Y3, 96(AX)(BX*8)
-	ADDQ     $0x10, BX
-	JMP      loop
+	CMPQ       BX, DX
+	JGE        done
+	PREFETCHT0 2048(CX)(BX*8)
+	VMOVUPD    (CX)(BX*8), Y3
+	VPBLENDD   $0x55, Y3, Y0, Y4
+	VPSRLQ     $0x20, Y3, Y3
+	VXORPD     Y1, Y3, Y3
+	VSUBPD     Y2, Y3, Y3
+	VADDPD     Y4, Y3, Y3
+	VMOVUPD    Y3, (AX)(BX*8)
+	VMOVUPD    32(CX)(BX*8), Y3
+	VPBLENDD   $0x55, Y3, Y0, Y4
+	VPSRLQ     $0x20, Y3, Y3
+	VXORPD     Y1, Y3, Y3
+	VSUBPD     Y2, Y3, Y3
+	VADDPD     Y4, Y3, Y3
+	VMOVUPD    Y3, 32(AX)(BX*8)
+	PREFETCHT0 2112(CX)(BX*8)
+	VMOVUPD    64(CX)(BX*8), Y3
+	VPBLENDD   $0x55, Y3, Y0, Y4
+	VPSRLQ     $0x20, Y3, Y3
+	VXORPD     Y1, Y3, Y3
+	VSUBPD     Y2, Y3, Y3
+	VADDPD     Y4, Y3, Y3
+	VMOVUPD    Y3, 64(AX)(BX*8)
+	VMOVUPD    96(CX)(BX*8), Y3
+	VPBLENDD   $0x55, Y3, Y0, Y4
+	VPSRLQ     $0x20, Y3, Y3
+	VXORPD     Y1, Y3, Y3
+	VSUBPD     Y2, Y3, Y3
+	VADDPD     Y4, Y3, Y3
+	VMOVUPD    Y3, 96(AX)(BX*8)
+	ADDQ       $0x10, BX
+	JMP        loop
 
 done:
 	VZEROUPPER

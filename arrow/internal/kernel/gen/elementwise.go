@@ -60,7 +60,7 @@ func elementwise(others []string, of func(in ...vector) vector) {
 	for _, name := range others {
 		sources = append(sources, base(name))
 	}
-	loop(func(_ int, in func(reg.Register) operand.Mem) {
+	loop(sources, func(_ int, in func(reg.Register) operand.Mem) {
 		var values []vector
 		for _, source := range sources {
 			value := build.YMM()

@@ -11,6 +11,10 @@ const (
 	vectors     = 4 // independent accumulators, which hide the latency of an addition
 	vectorBytes = 32
 	step        = vectors * vectorBytes / 8
+
+	lineBytes = 64
+	// aheadBytes is how far ahead sources are fetched. The processor does that by itself only within a page.
+	aheadBytes = 2048
 )
 
 type instruction func(...operand.Op)
@@ -42,7 +46,7 @@ func base(parameter string) reg.Register {
 }
 
 // loop emits body once for each vector of src, with a function that addresses that vector in any slice.
-func loop(body func(vector int, in func(reg.Register) operand.Mem)) {
+func loop(sources []reg.Register, body func(vector int, in func(reg.Register) operand.Mem)) {
 	length := build.Load(build.Param("src").Len(), build.GP64())
 	index := build.GP64()
 	build.XORQ(index, index)
@@ -50,9 +54,15 @@ func loop(body func(vector int, in func(reg.Register) operand.Mem)) {
 	build.CMPQ(index, length)
 	build.JGE(operand.LabelRef("done"))
 	for vector := range vectors {
-		body(vector, func(slice reg.Register) operand.Mem {
+		at := func(slice reg.Register) operand.Mem {
 			return operand.Mem{Base: slice, Index: index, Scale: 8, Disp: vector * vectorBytes}
-		})
+		}
+		for _, slice := range sources {
+			if vector*vectorBytes%lineBytes == 0 {
+				build.PREFETCHT0(at(slice).Offset(aheadBytes))
+			}
+		}
+		body(vector, at)
 	}
 	build.ADDQ(operand.Imm(step), index)
 	build.JMP(operand.LabelRef("loop"))
@@ -102,7 +112,7 @@ func fold(name string, combine instruction) {
 	for range vectors {
 		accumulators = append(accumulators, broadcast("neutral"))
 	}
-	loop(func(vector int, in func(reg.Register) operand.Mem) {
+	loop([]reg.Register{src}, func(vector int, in func(reg.Register) operand.Mem) {
 		value := build.YMM()
 		build.VMOVUPD(in(src), value)
 		// In this order a minimum or maximum keeps the accumulator when the value is NaN.
@@ -118,7 +128,7 @@ func sumInts() {
 	declare("sumIntsAVX2", "func(src []int64) (sum, bits int64)")
 	src := base("src")
 	sums, bits := []reg.VecVirtual{zero(), zero()}, []reg.VecVirtual{zero(), zero()}
-	loop(func(vector int, in func(reg.Register) operand.Mem) {
+	loop([]reg.Register{src}, func(vector int, in func(reg.Register) operand.Mem) {
 		value := build.YMM()
 		build.VMOVDQU(in(src), value)
 		build.VPADDQ(value, sums[vector%2], sums[vector%2])
@@ -134,7 +144,7 @@ func or(ops ...operand.Op) { build.VPOR(ops[0], ops[1], ops[2]) }
 func into(name string, combine instruction) {
 	declare(name, "func(dst, src []float64)")
 	dst, src := base("dst"), base("src")
-	loop(func(_ int, in func(reg.Register) operand.Mem) {
+	loop([]reg.Register{src}, func(_ int, in func(reg.Register) operand.Mem) {
 		value := build.YMM()
 		build.VMOVUPD(in(src), value)
 		combine(in(dst), value, value)
@@ -146,7 +156,7 @@ func into(name string, combine instruction) {
 func addScaled() {
 	declare("addScaledAVX2", "func(dst, src []float64, weight float64)")
 	dst, src, weight := base("dst"), base("src"), broadcast("weight")
-	loop(func(_ int, in func(reg.Register) operand.Mem) {
+	loop([]reg.Register{src}, func(_ int, in func(reg.Register) operand.Mem) {
 		value := build.YMM()
 		build.VMULPD(in(src), weight, value)
 		build.VADDPD(in(dst), value, value)
@@ -158,7 +168,7 @@ func addScaled() {
 func intsInto(name string, combine instruction) {
 	declare(name, "func(dst, src []int64) (bits int64)")
 	dst, src, bits := base("dst"), base("src"), zero()
-	loop(func(_ int, in func(reg.Register) operand.Mem) {
+	loop([]reg.Register{src}, func(_ int, in func(reg.Register) operand.Mem) {
 		value, total := build.YMM(), build.YMM()
 		build.VMOVDQU(in(src), value)
 		build.VMOVDQU(in(dst), total)
