@@ -31,7 +31,8 @@ func (e *Experiment) Close() error {
 	return e.Storage.Close()
 }
 
-// A Flow is the point-to-point messages that one MPI rank has sent to another.
+// A Flow is the point-to-point messages that one MPI rank has sent to another. In a difference, the counts may
+// be negative.
 type Flow struct {
 	From, To        int32
 	Messages, Bytes int64

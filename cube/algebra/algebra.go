@@ -29,7 +29,8 @@ type operand struct {
 type operation struct {
 	name string
 	// values combines one metric. It gets a part for each input that has the metric, in order and all of one kind.
-	values func(result *cube.Experiment, parts []*part) *cube.Stored
+	values  func(result *cube.Experiment, parts []*part) *cube.Stored
+	traffic func(inputs []Input) []cube.Flow
 	// needsSharedMetric holds if the operation means nothing for inputs that measured different things.
 	needsSharedMetric bool
 }
@@ -47,7 +48,7 @@ func (op operation) apply(inputs []Input) (*cube.Experiment, []Match, error) {
 	result := newResult(op.name, inputs)
 	uniteCalls(result, operands)
 	uniteSystems(result, operands)
-	result.Topologies = uniteTopologies(operands)
+	result.Topologies, result.Traffic = uniteTopologies(operands), op.traffic(inputs)
 	for _, in := range operands {
 		in.columns = newColumnMap(in.locationTo, len(result.System.Locations))
 	}

@@ -33,6 +33,7 @@ func (c Cut) Apply(input Input) (*cube.Experiment, error) {
 	if err = cmp.Or(err, keepRanks(result, in, c.Ranks)); err != nil {
 		return nil, fmt.Errorf("%s: %w", in.Name, err)
 	}
+	result.Traffic = c.cutTraffic(in)
 	in.columns = newColumnMap(in.locationTo, len(result.System.Locations))
 	result.Topologies = slices.DeleteFunc(uniteTopologies([]*operand{in}), func(t cube.Topology) bool {
 		return len(t.Locations) == 0

@@ -19,7 +19,7 @@ func Diff(a, b Input) (*cube.Experiment, []Match, error) {
 		}
 		return subtract(result, parts)
 	}
-	return operation{name: "diff", values: values, needsSharedMetric: true}.apply([]Input{a, b})
+	return operation{name: "diff", values: values, traffic: subtractTraffic, needsSharedMetric: true}.apply([]Input{a, b})
 }
 
 func subtract(result *cube.Experiment, parts []*part) *cube.Stored {

@@ -10,7 +10,7 @@ import (
 // Mean returns the mean of two or more experiments in every cell. A call path or location that one lacks counts as 0,
 // but a metric is averaged over only those that measured it. Minima, maxima and samples are pooled.
 func Mean(inputs ...Input) (*cube.Experiment, []Match, error) {
-	return operation{name: "mean", values: average, needsSharedMetric: true}.apply(inputs)
+	return operation{name: "mean", values: average, traffic: averageTraffic, needsSharedMetric: true}.apply(inputs)
 }
 
 func average(result *cube.Experiment, parts []*part) *cube.Stored {

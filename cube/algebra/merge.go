@@ -10,7 +10,7 @@ import (
 // Merge returns the union of two or more experiments. The exclusive value of a cell comes from the last one that has
 // the cell's call path, its location, and any values of its metric.
 func Merge(inputs ...Input) (*cube.Experiment, []Match, error) {
-	return operation{name: "merge", values: overlay}.apply(inputs)
+	return operation{name: "merge", values: overlay, traffic: overlayTraffic}.apply(inputs)
 }
 
 func overlay(result *cube.Experiment, parts []*part) *cube.Stored {

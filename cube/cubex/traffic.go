@@ -32,12 +32,11 @@ func parseTraffic(table []byte) (flows []cube.Flow, err error) {
 	for row := range strings.FieldsSeq(string(rows)) {
 		var numbers [4]int64
 		fields := strings.SplitN(row, ",", len(numbers))
-		for i, bits := range [...]int{31, 31, 63, 63} {
-			var n uint64
+		for i, bits := range [...]int{32, 32, 64, 64} { // a difference has negative counts
 			if len(fields) == len(numbers) {
-				n, err = strconv.ParseUint(fields[i], 10, bits)
+				numbers[i], err = strconv.ParseInt(fields[i], 10, bits)
 			}
-			if numbers[i] = int64(n); err != nil || len(fields) < len(numbers) {
+			if err != nil || len(fields) < len(numbers) || min(numbers[0], numbers[1]) < 0 {
 				return nil, fmt.Errorf("%s: %.80q is not two ranks and two counts", trafficName, row)
 			}
 		}

@@ -14,7 +14,7 @@ func TestTrafficSurvivesAFile(t *testing.T) {
 	e := cubetest.New("main", 2, 1)
 	cubetest.AddMetric[float64](e, "", "time", 1, 2)
 	// Some of these tables fill their last block.
-	for e.Traffic = []cube.Flow{{From: 1, Messages: 3, Bytes: 1<<62 + 1}}; len(e.Traffic) < 600; {
+	for e.Traffic = []cube.Flow{{From: 1, Messages: -3, Bytes: 1<<62 + 1}}; len(e.Traffic) < 600; {
 		e.Traffic = append(e.Traffic, cube.Flow{To: 1, Messages: 1, Bytes: 10})
 		var file bytes.Buffer
 		if err := Write(&file, e); err != nil {
