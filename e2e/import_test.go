@@ -115,3 +115,22 @@ func TestTAUIsRemapped(t *testing.T) {
 	}
 	wantTotal(t, "mpi", metricTotals(t, dir, "--remap")["mpi"], want, want)
 }
+
+var tauEvent = regexp.MustCompile(`(?m)^"Message size for broadcast" (\S+) \S+ \S+ (\S+) \S+$`)
+
+// Each thread's mean must stay with its count. Adding up means, as CubeLib's cube_stat does, gives a multiple.
+func TestWrittenUserEventsKeepTheMeanOfAllSamples(t *testing.T) {
+	dir, out := cubetest.Corpus(t, "tau", "flat"), filepath.Join(t.TempDir(), "remapped.cubex")
+	files, _ := filepath.Glob(filepath.Join(dir, "profile.*"))
+	var samples, sum float64
+	for _, file := range files {
+		for _, row := range tauEvent.FindAllStringSubmatch(string(contentOf(t, file)), -1) {
+			count, _ := strconv.ParseFloat(row[1], 64)
+			mean, _ := strconv.ParseFloat(row[2], 64)
+			samples, sum = samples+count, sum+count*mean
+		}
+	}
+	mustRun(t, "remap", dir, "-o", out)
+	const event = "Message_size_for_broadcast"
+	wantTotal(t, event, metricTotals(t, out)[event], sum/samples, sum/samples)
+}
