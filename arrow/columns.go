@@ -17,12 +17,8 @@ const (
 // PerColumn combines the given rows, and returns one value for each column. Integers can only be added.
 func (t *Table) PerColumn(op Op, rows []Term) (Vector, error) { return t.perColumn(op, rows, nil) }
 
-// Margins adds up a table of floats along both axes in one pass. It takes the weight of each row in the columns' sums.
-func (t *Table) Margins(weights []float64) (perRow, perColumn Vector, err error) {
-	rows := make([]Term, t.Rows)
-	for row := range rows {
-		rows[row] = Term{int32(row), weights[row]}
-	}
+// Margins adds up a table of floats along both axes in one pass. The weights apply only to the columns' sums.
+func (t *Table) Margins(rows []Term) (perRow, perColumn Vector, err error) {
 	sums := make([]float64, t.tiles()*t.Rows)
 	perColumn, err = t.perColumn(Sum, rows, sums)
 	first := sums[:t.Rows]

@@ -31,7 +31,16 @@ func (t *Table) PerRow(op Op, rows, columns Set) (Vector, error) {
 	if t.Integer {
 		high = make([]float64, t.Rows)
 	}
+	// With few columns, the steps around the kernel would take longer than it does.
+	short := t.Resident() && !t.Integer && len(tiles) == 1 && len(columns) == 1
 	err := Parallel(len(jobs), t.TileWidth(), func(job int, scratch Cells) error {
+		if short {
+			values := t.cells.Floats()
+			for row := int(jobs[job].From); row < int(jobs[job].To); row++ {
+				low[row] = op.Fold(values[row*t.Columns:][columns[0].From:columns[0].To])
+			}
+			return nil
+		}
 		for row := jobs[job].From; row < jobs[job].To; row++ {
 			total := wide{low: op.Neutral()}
 			for _, tile := range tiles {

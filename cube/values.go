@@ -108,10 +108,10 @@ func (s *Stored) hasMargins() bool {
 
 // margins answers one of the two questions about the whole experiment, and leaves the other answer in the cache.
 func (s *Stored) margins(asked question) (arrow.Vector, error) {
-	weights, start := make([]float64, len(s.RowCall)), time.Now()
+	weights, start := make([]arrow.Term, len(s.RowCall)), time.Now()
 	for row, call := range s.RowCall {
-		if call < s.Calls.Tasks {
-			weights[row] = 1
+		if weights[row].Index = int32(row); call < s.Calls.Tasks {
+			weights[row].Weight = 1
 		}
 	}
 	rows, columns, err := s.Fields[0].Margins(weights)

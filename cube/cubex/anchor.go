@@ -21,8 +21,9 @@ type anchor struct {
 	metricParent []cube.ID
 	stores       []store // for each metric
 
-	regionByID map[int32]cube.ID
-	shared     map[string]string
+	regionByID     map[int32]cube.ID
+	regionsInOrder int32 // the first so many have their position as their id, which saves a look-up for each call path
+	shared         map[string]string
 
 	system systemBuilder
 	// coordinatesLeft bounds topologies by the size of the text, since one element can place a whole machine.

@@ -95,6 +95,9 @@ func (a *anchor) call(b *callBuilder) {
 }
 
 func (a *anchor) callee(call, id int32) cube.ID {
+	if id >= 0 && id < a.regionsInOrder {
+		return id
+	}
 	region, ok := a.regionByID[id]
 	if !ok {
 		a.Fail("call path %d calls region %d, which is not defined", call, id)
@@ -115,7 +118,9 @@ func (a *anchor) region() {
 	if _, taken := a.regionByID[id]; taken {
 		a.Fail("two regions have the id %d", id)
 	}
-	a.regionByID[id] = cube.ID(len(a.Regions))
+	if a.regionByID[id] = cube.ID(len(a.Regions)); id == a.regionsInOrder && int(id) == len(a.Regions) {
+		a.regionsInOrder++
+	}
 	r := cube.Region{Begin: -1, End: -1, Paradigm: "unknown", Role: "unknown"}
 	a.EachAttribute(func(name, value []byte) {
 		switch string(name) {
