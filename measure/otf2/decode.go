@@ -59,7 +59,7 @@ func (r *Reader) corrected(raw Time) Time {
 // accept makes the event from a whole record, which ends at end.
 func (r *Reader) accept(time Time, kind Kind, fields, attributes *cursor, end int) *Event {
 	e := &r.event
-	*e = Event{Time: e.Time, Kind: kind}
+	e.Kind, e.Region, e.Implied, e.Detail = kind, 0, false, Detail{}
 	contextual := kind >= CallingContextEnter && kind <= CallingContextSample
 	if contextual && r.trace.Version[0] < 2 {
 		contextual = false // The samples of OTF2 1.5 have another layout.
@@ -83,7 +83,7 @@ func (r *Reader) accept(time Time, kind Kind, fields, attributes *cursor, end in
 	}
 	r.at, r.position.big = end, fields.big
 	if !fields.big && e.Attributes == nil {
-		r.quick = len(r.data) - shortVisit
+		r.quick = len(r.data) - windowSize
 	}
 	return e
 }
@@ -182,12 +182,4 @@ func (r *Reader) readAttributes(c *cursor) {
 		}
 	}
 	r.event.Attributes = r.attached
-}
-
-// Text is the string with this ID, which is empty for None.
-func (d *Definitions) Text(id StringID) string {
-	if id == None {
-		return ""
-	}
-	return d.Strings[id]
 }

@@ -45,6 +45,7 @@ type Definitions struct {
 	Metrics    []Metric
 	Parameters []Parameter
 	Contexts   []Context
+	Topologies []Topology // The writer ignores them.
 }
 
 // A Clock says what ticks mean. Events should lie between Start and End, but not every writer keeps to that.
@@ -95,7 +96,8 @@ type Region struct {
 	Paradigm           Paradigm
 }
 
-// A Group lists locations. The writer adds the CommLocations group of a paradigm that lacks one.
+// A Group lists locations. The writer adds the CommLocations group of a paradigm that lacks one. It goes
+// before the others, whose IDs then differ when they are read.
 type Group struct {
 	Name     string
 	Type     GroupType
@@ -148,4 +150,19 @@ type Context struct {
 	Region RegionID
 	Parent ContextID
 	Depth  int32 // 1 for a root. The writer ignores it.
+}
+
+// A Topology arranges the ranks of a communicator on a grid.
+type Topology struct {
+	Name        string
+	Comm        CommID // May be None.
+	Dimensions  []Dimension
+	Coordinates map[int32][]int // By rank, with one number for each dimension.
+}
+
+// A Dimension is an axis of a Topology.
+type Dimension struct {
+	Name     string
+	Size     int
+	Periodic bool
 }

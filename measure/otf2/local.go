@@ -111,6 +111,9 @@ type segment struct {
 }
 
 func (s *segment) correct(t Time) Time {
+	if s.slope == 0 {
+		return t + s.Offset
+	}
 	return t + s.Offset + Time(math.RoundToEven(float64(t-s.Time)*s.slope))
 }
 

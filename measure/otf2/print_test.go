@@ -143,6 +143,9 @@ func expectPrinted(trace *otf2.Trace, self otf2.LocationID, e *otf2.Event) (kind
 			if value == int64(-1<<63) || value == uint64(1<<64-1) || value == uint32(1<<32-1) {
 				value = "UNDEFINED"
 			}
+			if e.Kind == otf2.ParameterUnsignedInt {
+				value = uint64(e.Int)
+			}
 			add(": %v", value)
 		case "Values":
 			for i, v := range e.Values {

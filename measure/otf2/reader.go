@@ -1,7 +1,6 @@
 package otf2
 
 import (
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -20,8 +19,6 @@ const (
 	minRead    = 8 << 10
 	maxRead    = 256 << 10
 	readBudget = 256 << 20
-
-	shortVisit = 16 // A timestamp and an Enter or Leave fit into so many bytes.
 )
 
 // A Position is a place between two events of a location. The zero value is the start.
@@ -107,31 +104,6 @@ func (r *Reader) All() iter.Seq[*Event] {
 		for e := r.Next(); e != nil && yield(e); e = r.Next() {
 		}
 	}
-}
-
-// Next gives the next event, or nil at the end. The event is the reader's, and must not be changed or kept.
-func (r *Reader) Next() *Event {
-	// Most events are a timestamp and an Enter or Leave.
-	if r.at >= r.quick {
-		return r.decode()
-	}
-	b := (*[shortVisit]byte)(r.data[r.at:])
-	raw, size := Time(binary.LittleEndian.Uint64(b[1:])), b[10]
-	number := uint64(binary.LittleEndian.Uint32(b[11:])) & lowBytes[size&15]
-	if b[0] != timestampMark || Kind(b[9]&^1) != Enter || size > 4 || raw <= r.clock.from || raw > r.clock.to ||
-		number >= uint64(len(r.regions)) {
-		return r.decode()
-	}
-	time, region, e := r.clock.correct(raw), RegionID(r.regions[number]), &r.event
-	if time < e.Time || region == None {
-		return r.decode()
-	}
-	if e.Kind&^1 != Enter {
-		e.Detail = Detail{}
-	}
-	e.Time, e.Kind, e.Region = time, Kind(b[9]), region
-	r.at += 11 + int(size)
-	return e
 }
 
 // buffers holds free buffers by the logarithm of their size.

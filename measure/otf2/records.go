@@ -29,6 +29,9 @@ const (
 	defComm           = 22
 	defParameter      = 23
 	defWindow         = 24
+	defDimension      = 30
+	defTopology       = 31
+	defCoordinate     = 32
 	defContext        = 34
 	defInterComm      = 43
 
@@ -55,6 +58,9 @@ const (
 	nodeSpace
 	processSpace
 	counterSpace
+	dimensionSpace
+	topologySpace
+	coordinateSpace // Its records have the numbers of their topologies.
 	spaces
 )
 

@@ -12,6 +12,7 @@ import (
 const (
 	eventChunkSize = 1 << 20
 	writeSize      = 128 << 10
+	shortVisit     = 16 // A timestamp and an Enter or Leave fit into so many bytes.
 )
 
 // A Writer streams the events of one location to its file. It holds at most 128 KiB and keeps no file open. After

@@ -45,6 +45,7 @@ func New(ranks int) *Builder {
 		b.Processes, all[rank] = append(b.Processes, process), rank
 		b.Thread(rank, 0)
 	}
+	b.Groups[b.Group(all...)].Type = otf2.CommLocations
 	b.Comms[b.Comm(all...)].Name = "MPI_COMM_WORLD"
 	return b
 }

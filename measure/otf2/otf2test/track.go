@@ -1,6 +1,10 @@
 package otf2test
 
-import "cubist/measure/otf2"
+import (
+	"slices"
+
+	"cubist/measure/otf2"
+)
 
 // A Track takes the events of one location, in the order of time. Its methods write what Score-P would.
 type Track struct {
@@ -122,11 +126,9 @@ func (t *Track) Start(name string, op otf2.Op, from, to otf2.Time, options ...Op
 func (t *Track) collective(op otf2.Op, options []Option) otf2.Detail {
 	b, d := t.builder, detail(0, 0, options)
 	members := b.Groups[b.Comms[d.Comm].Group].Members
-	n, rank, block, root := uint64(len(members)), uint64(0), d.Bytes, d.Peer
-	for i, member := range members {
-		if b.Locations[member].Process == b.Locations[t.ID].Process {
-			rank = uint64(i)
-		}
+	n, rank, block, root := uint64(len(members)), uint64(b.Locations[t.ID].Process), d.Bytes, d.Peer
+	if d.Comm != World {
+		rank = uint64(slices.Index(members, otf2.LocationID(rank)))
 	}
 	atRoot := uint64(0)
 	if rank == uint64(root) {
@@ -172,5 +174,6 @@ func (t *Track) EndTeam(team otf2.CommID, from, to otf2.Time) *Track {
 
 // Count records the value of a metric that Builder.Counter defined.
 func (t *Track) Count(metric otf2.MetricID, at otf2.Time, value uint64) *Track {
-	return t.Add(at, otf2.MetricValues, otf2.Detail{Metric: metric, Values: []otf2.Value{{Type: otf2.TypeUint64, Bits: value}}})
+	values := []otf2.Value{{Type: otf2.TypeUint64, Bits: value}}
+	return t.Add(at, otf2.MetricValues, otf2.Detail{Metric: metric, Values: values})
 }
