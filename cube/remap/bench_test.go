@@ -69,6 +69,11 @@ var defined = []cubepl.Definition{
 	{Name: "ratio", Expression: "metric::time() / metric::visits()"},
 	{Name: "cells", Expression: "metric::time() / metric::visits()", Type: cube.PrederivedExclusive},
 	{Name: "root", Expression: "sqrt(metric::time() * metric::visits())", Type: cube.PrederivedExclusive},
+	{Name: "log", Expression: "log(metric::time())", Type: cube.PrederivedExclusive},
+	{
+		Name: "threshold", Type: cube.PrederivedExclusive,
+		Expression: "{ if (metric::time() > 0.01) { ${t} = metric::time(); }; return ${t}; }",
+	},
 }
 
 // BenchmarkFirstClick selects a metric that has not been shown before, and fills the other two panes.
@@ -76,7 +81,7 @@ func BenchmarkFirstClick(b *testing.B) {
 	forShapes(b, func(b *testing.B, open func(*testing.B) *cube.Experiment) {
 		for _, name := range []string{
 			"min_time", "mpi", "comp", "omp_idle_threads", "imbalance", "imbalance_above", "imbalance_below_bypass", "ratio",
-			"cells", "root",
+			"cells", "root", "log", "threshold",
 		} {
 			b.Run(name, func(b *testing.B) {
 				for b.Loop() {
