@@ -168,35 +168,41 @@ func (f *Form) Support() ([]bool, error) {
 
 // Cells implements [cells.Source].
 func (f *Form) Cells() cells.Reader {
-	readers := make([]cells.Reader, len(f.Terms))
+	readers, used := make([]cells.Reader, len(f.Terms)), make([][]bool, len(f.Terms))
 	for i, term := range f.Terms {
-		readers[i] = cells.Of(term.Values, term.Kind)
+		if readers[i] = cells.Of(term.Values, term.Kind); len(f.Terms) > 1 {
+			used[i], _ = cells.Support(f.calls, term.Values) // reading the source then meets the same error
+		}
 	}
-	direct := func(slot int32, from int, scratch []float64) ([]float64, error) {
-		call, _ := f.calls.CallOf(slot)
-		first := true
+	direct := func(slot int32, from int, scratch []float64) (sum []float64, err error) {
+		call, inclusive := f.calls.CallOf(slot)
 		for i, term := range f.Terms {
-			weight := term.Weights.At(call)
-			if weight == 0 {
-				continue
-			} else if weight == 1 && len(f.Terms) == 1 {
-				return readers[i](slot, from, scratch)
-			} else if first {
-				clear(scratch)
+			switch weight := term.Weights.At(call); {
+			case weight == 0 || !inclusive && used[i] != nil && !used[i][call]:
+			case sum == nil && weight == 1:
+				sum, err = readers[i](slot, from, scratch)
+			default:
+				if sum == nil {
+					clear(scratch)
+					sum = scratch
+				}
+				spare := cells.Borrow(len(scratch))
+				var numbers []float64
+				if numbers, err = readers[i](slot, from, *spare); err == nil {
+					arrow.Count.Add(scratch, sum, numbers, weight)
+				}
+				cells.Return(spare)
+				sum = scratch
 			}
-			first = false
-			spare := cells.Borrow(len(scratch))
-			numbers, err := readers[i](slot, from, *spare)
 			if err != nil {
 				return nil, err
 			}
-			arrow.Sum.Into(scratch, numbers, weight)
-			cells.Return(spare)
 		}
-		if first {
+		if sum == nil {
 			clear(scratch)
+			return scratch, nil
 		}
-		return scratch, nil
+		return sum, nil
 	}
 	if !slices.ContainsFunc(f.Terms, func(t Term) bool { return !t.Weights.Uniform() }) {
 		return direct

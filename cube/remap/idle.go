@@ -39,11 +39,12 @@ func (t *team) addIdleThreads() {
 // idleTerms returns the workers' idle time outside parallel regions, and inside those that leave some of them out.
 func (t *team) idleTerms(time *cube.Metric) []linear.Term {
 	read := cells.Of(time.Values, time.Kind)
-	shortfall := t.againstMaster(read, func(master, own float64) float64 {
-		if master-own < leastShortfall {
-			return 0
+	shortfall := t.againstMaster(read, func(dst, own []float64, master float64) {
+		for i, seconds := range own {
+			if dst[i] = master - seconds; dst[i] < leastShortfall {
+				dst[i] = 0
+			}
 		}
-		return master - own
 	})
 	limited := cells.Store(t.e, cube.Float, false, t.forks, func(call int32, from int, dst []float64) ([]float64, error) {
 		return shortfall(t.e.Calls.Slot(call, true), from, dst)
@@ -73,8 +74,8 @@ func (t *team) newSerialIdle(time cube.Values, read cells.Reader) *computed {
 		weights.Of[call] = 1
 	}
 	serial := linear.New(t.e, cube.Float, linear.Term{Values: time, Kind: cube.Float, Weights: weights})
-	rows := cells.Store(t.e, cube.Float, false, calls, t.againstMaster(read, func(master, _ float64) float64 {
-		return master
+	rows := cells.Store(t.e, cube.Float, false, calls, t.againstMaster(read, func(dst, _ []float64, master float64) {
+		arrow.Repeat(dst, master)
 	}))
 	s := &serialIdle{team: t, serial: serial}
 	s.cached = cube.Cached(s)
@@ -113,11 +114,13 @@ func (s *serialIdle) ByCall(locations arrow.Set) (arrow.Vector, error) {
 func (s *serialIdle) ByLocation(calls []arrow.Term) (arrow.Vector, error) {
 	serial, err := s.serial.ByLocation(calls)
 	return serial.Map(serial.Len, func(_ arrow.Op, dst, src []float64) {
-		for id, master := range s.roles().master {
-			if master != cube.None && int(master) != id {
-				dst[id] = src[master]
+		const crewsPerJob = 4096
+		crews := s.roles().crews
+		arrow.Each(len(crews), crewsPerJob, func(from, to int) {
+			for _, c := range crews[from:to] {
+				arrow.Repeat(dst[c.from:c.to], src[c.master])
 			}
-		}
+		})
 	}), err
 }
 

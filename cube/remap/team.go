@@ -1,6 +1,7 @@
 package remap
 
 import (
+	"sort"
 	"strings"
 	"sync"
 
@@ -23,7 +24,11 @@ type team struct {
 type roles struct {
 	master           []cube.ID // of each location, or None
 	masters, threads arrow.Set
+	crews            []crew // ascending
 }
+
+// A crew is consecutive locations that are workers of one master.
+type crew struct{ master, from, to cube.ID }
 
 func newTeam(e *cube.Experiment) *team {
 	t := &team{e: e, parallel: make([]bool, e.Calls.Len())}
@@ -76,31 +81,36 @@ func (t *team) findRoles() *roles {
 		}
 		if master == id {
 			r.masters = r.masters.Append(id, id+1)
+		} else if last := len(r.crews) - 1; last >= 0 && r.crews[last].to == id && r.crews[last].master == master {
+			r.crews[last].to++
+		} else if master != cube.None {
+			r.crews = append(r.crews, crew{master, id, id + 1})
 		}
 	}
 	return r
 }
 
-// againstMaster returns a reader that gives each worker a number made of its master's and its own, and others 0.
-func (t *team) againstMaster(read cells.Reader, combine func(master, own float64) float64) cells.Reader {
+// againstMaster returns a reader that gives workers numbers made of their master's and their own, and others 0.
+func (t *team) againstMaster(read cells.Reader, combine func(dst, own []float64, master float64)) cells.Reader {
 	return func(slot int32, from int, scratch []float64) ([]float64, error) {
-		masters := t.roles().master[from:][:len(scratch)]
-		start, end := from, from+len(scratch)
-		for _, master := range masters {
-			if master != cube.None {
-				start, end = min(start, int(master)), max(end, int(master)+1)
-			}
+		first, last := cube.ID(from), cube.ID(from+len(scratch))
+		crews := t.roles().crews
+		crews = crews[sort.Search(len(crews), func(i int) bool { return crews[i].to > first }):]
+		crews = crews[:sort.Search(len(crews), func(i int) bool { return crews[i].from >= last })]
+		start, end := first, last
+		for _, c := range crews {
+			start, end = min(start, c.master), max(end, c.master+1)
 		}
-		spare := cells.Borrow(end - start)
+		spare := cells.Borrow(int(end - start))
 		defer cells.Return(spare)
-		numbers, err := read(slot, start, *spare)
+		numbers, err := read(slot, int(start), *spare)
 		if err != nil {
 			return nil, err
 		}
-		for i, master := range masters {
-			if scratch[i] = 0; master != cube.None && int(master) != from+i {
-				scratch[i] = combine(numbers[int(master)-start], numbers[from+i-start])
-			}
+		clear(scratch)
+		for _, c := range crews {
+			from, to := max(c.from, first), min(c.to, last)
+			combine(scratch[from-first:to-first], numbers[from-start:to-start], numbers[c.master-start])
 		}
 		return scratch, nil
 	}
