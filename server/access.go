@@ -123,7 +123,7 @@ func (s *Server) identify(r *http.Request) (pass *access.Pass, home string) {
 func (s *Server) as(ctx context.Context, pass *access.Pass, home string) context.Context {
 	visitor := pass.Visitor()
 	if visitor.Home = home; visitor.Role == access.Guest {
-		visitor.Reports = s.reportsOpenedBy(pass.Key.Page)
+		visitor.Opens = s.opens(pass.Key.Page)
 	}
 	return views.For(access.With(ctx, visitor), views.Visitor{
 		Root: s.prefix, Home: home, Name: visitor.Name, Guest: visitor.Role == access.Guest,
@@ -143,9 +143,13 @@ func (s *Server) takeToken(w http.ResponseWriter, r *http.Request) bool {
 		return false
 	}
 	s.setCookie(w, r, s.access.cookie, ownerCookieLife)
-	isToken := func(pair string) bool { return strings.HasPrefix(pair, "token=") }
-	r.URL.RawQuery = strings.Join(slices.DeleteFunc(strings.Split(r.URL.RawQuery, "&"), isToken), "&")
+	r.URL.RawQuery = withoutToken(r.URL.RawQuery)
 	return true
+}
+
+func withoutToken(query string) string {
+	isToken := func(pair string) bool { return strings.HasPrefix(pair, "token=") }
+	return strings.Join(slices.DeleteFunc(strings.Split(query, "&"), isToken), "&")
 }
 
 func (s *Server) setCookie(w http.ResponseWriter, r *http.Request, value string, life time.Duration) {

@@ -17,7 +17,10 @@ const downloadStem = "values"
 func init() { features = append(features, downloadRoutes) }
 
 func downloadRoutes(s *Server) []route {
-	return []route{{"GET /e/{id}/export/{file}", access.Look, s.withReport(s.download).ServeHTTP}}
+	return []route{
+		{"GET /e/{id}/export/{file}", access.Look, s.withReport(s.download).ServeHTTP},
+		{"GET /e/{id}/export/" + pageFile, access.Look, s.withReport(s.downloadPage).ServeHTTP},
+	}
 }
 
 // downloadLinks are relative to the report's page.
@@ -28,7 +31,13 @@ func (s *Server) downloadLinks(shown *library.Report) (links []views.Link) {
 			URL:   shown.ID + "/export/" + downloadStem + format.Extension,
 		})
 	}
-	return links
+	return append(links, views.Link{Title: "One page of the main views (.html)", URL: shown.ID + "/export/" + pageFile})
+}
+
+// attach makes a response a file that is named after an experiment.
+func attach(w http.ResponseWriter, shown *library.Report, extension string) {
+	name := strings.TrimSuffix(shown.Experiment.Title, ".cubex") + extension
+	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
 }
 
 // download serves GET {home}e/{id}/export/values.{extension}, under the metrics of the view in its query.
@@ -46,9 +55,8 @@ func (s *Server) download(w http.ResponseWriter, r *http.Request, shown *library
 	}
 	defer v.close()
 	format := export.Formats[at]
-	name := strings.TrimSuffix(shown.Experiment.Title, ".cubex") + format.Extension
 	w.Header().Set("Content-Type", format.MediaType)
-	w.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": name}))
+	attach(w, shown, format.Extension)
 	if err := export.Write(r.Context(), w, v.session.Experiment(), format, export.Options{}); err != nil {
 		panic(http.ErrAbortHandler) // a broken connection tells the browser that the file is not whole
 	}

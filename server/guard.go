@@ -34,6 +34,8 @@ func (s *Server) guard(route route, plain http.Handler) http.HandlerFunc {
 	}
 }
 
+const unknownToken = "This needs a token that the server knows. Yours may have expired or been revoked."
+
 var limits = map[access.Role]string{
 	access.Guest:    "This link opens only what was shared, and only for reading.",
 	access.Uploader: "This token can only upload.",
@@ -82,7 +84,7 @@ func (s *Server) askForToken(w http.ResponseWriter, r *http.Request, status int,
 	}
 	w.Header().Set("WWW-Authenticate", "Bearer")
 	if isAPI(r) {
-		fail(w, r, status, title, "This needs a token that the server knows.")
+		fail(w, r, status, title, unknownToken)
 	} else {
 		render(w, r, status, views.Refusal(title, explanation, onward))
 	}

@@ -3,10 +3,12 @@ package server
 import (
 	"errors"
 	"net/http"
+	"strings"
 	"time"
 
 	"cubist/server/access"
 	"cubist/server/catalogue"
+	"cubist/views"
 	"cubist/views/explore"
 )
 
@@ -67,4 +69,17 @@ func decline(w http.ResponseWriter, r *http.Request, err error) {
 		status = http.StatusNotFound
 	}
 	fail(w, r, status, "That did not work", explore.Sentence(err))
+}
+
+// keyRow describes a key for a list.
+func (s *Server) keyRow(visitor *access.Visitor, key access.Key) views.Key {
+	maker, _ := s.keeper.Person(key.Maker) // a key goes with its maker
+	row := views.Key{
+		ID: key.ID, Name: key.Name, Role: string(key.Role), Maker: maker.Name, Reveal: key.Reveal,
+		Created: key.Created.Time, Expires: key.Expires.Time, SignsIn: key.Person != "",
+	}
+	if key.Kind == access.Link {
+		row.Page = views.Link{Title: strings.Join(s.titlesOf(key.Page), ", "), URL: visitor.Home + key.Page}
+	}
+	return row
 }

@@ -28,10 +28,7 @@ var features []func(*Server) []route
 // messageNeeds has the socket messages that need more than their socket's route does, by name. Each file adds its own.
 var messageNeeds = map[string]access.Permission{}
 
-var (
-	errForbidden = errors.New("you can look at this, but not change it")
-	errNoSource  = errors.New("the source text was left out of what was shared")
-)
+var errForbidden = errors.New("you can look at this, but not change it")
 
 // maySend returns an error to show if a visitor lacks the permission for a socket message.
 func maySend(ctx context.Context, name string) error {
@@ -69,12 +66,5 @@ func (s *Server) borrow(ctx context.Context, report *library.Report) (*library.L
 
 // source reads a file that a profile names, if the visitor may see source text.
 func (s *Server) source(ctx context.Context, path string) (shownPath, text string, err error) {
-	reveal := access.Of(ctx).Reveal
-	if !reveal.Source {
-		return "", "", errNoSource
-	}
-	if shownPath, text, err = s.sources.Read(path); err != nil {
-		err = errors.New(reveal.Text(err.Error()))
-	}
-	return shownPath, text, err
+	return readSource(s.sources, access.Of(ctx).Reveal, path)
 }

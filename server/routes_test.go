@@ -1,12 +1,14 @@
 package server
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 
 	"cubist/measure/relay"
 	"cubist/server/access"
 	"cubist/static"
+	"cubist/views/explore"
 )
 
 // Who gets through, written out apart from the permissions that the routes declare.
@@ -20,13 +22,13 @@ var (
 )
 
 // An accessCase is a request to try as each kind of visitor. In its path and body, {id} becomes the report that the
-// guest's link opens; a guest then tries another too. To get through is to get any answer but 401, 403 and 410.
+// guest's link opens; a guest then tries {other} in its place. To get through is to get any answer but 401, 403 and 410.
 type accessCase struct {
 	route   string // the pattern
 	allowed []access.Role
 	path    string // with its query, if it is not the pattern's with x for the other wildcards
 	body    string
-	// messages are sent in turn, if the route is a socket, and each must get an answer.
+	// messages are sent too, if the route is a socket.
 	messages []messageCase
 }
 
@@ -42,10 +44,52 @@ var accessCases = []accessCase{
 	{route: "GET /api/me", allowed: everyone[1:]},
 	{route: "GET /{$}", allowed: members},
 	{route: "GET /e/{id}", allowed: lookers},
-	{route: "GET /e/{id}/socket", allowed: lookers},
+	{route: "GET /e/{id}/socket", allowed: lookers, messages: paneMessages()},
+	{route: "GET /e/{id}", allowed: lookers, path: "/e/{id}?call.tab=source&call.mode=external&external={other}"},
+	{route: "GET /e/{id}/export/page.html", allowed: lookers, path: "/e/{id}/export/page.html?reveal=source&reveal=homes"},
+	{route: "GET /share", allowed: members, path: "/share?page=e/{id}"},
+	{route: "GET /api/links", allowed: editors},
+	{route: "POST /api/links", allowed: editors, body: `{"page": "e/{id}"}`},
+	{route: "DELETE /api/links/{key}", allowed: editors},
+	{route: "GET /people", allowed: members},
+	{route: "GET /api/people", allowed: admins},
+	{route: "POST /api/people", allowed: admins, body: `{"login": "new", "role": "admin"}`},
+	{route: "PATCH /api/people/{person}", allowed: admins, body: `{"role": "admin"}`},
+	{route: "DELETE /api/people/{person}", allowed: admins},
+	{route: "GET /api/tokens", allowed: members},
+	{route: "POST /api/tokens", allowed: members, body: `{"role": "viewer"}`},
+	{route: "DELETE /api/tokens/{key}", allowed: members},
+	{route: "GET /api/invitations", allowed: admins},
+	{route: "POST /api/invitations", allowed: admins, body: `{}`},
+	{route: "DELETE /api/invitations/{key}", allowed: admins},
+	{route: "GET /join/{secret}", allowed: everyone},
+	{route: "POST /join/{secret}", allowed: everyone},
+	{route: "POST /api/me/sessions", allowed: members},
+	{route: "DELETE /api/me/session", allowed: members},
 	{route: "GET /e/{id}/export/{file}", allowed: lookers, path: "/e/{id}/export/values.cubex"},
 	{route: "GET " + relay.StreamPath + "{id}", allowed: uploaders},
 	{route: "GET " + relay.WatchPath + "{id}", allowed: everyone},
+}
+
+// paneMessages are all the commands of the three panes, and what their controls send.
+func paneMessages() (messages []messageCase) {
+	add := func(name, arg string) {
+		if _, hasOwnCase := messageNeeds[name]; !hasOwnCase {
+			action := fmt.Sprintf(`{"action": {"do": %q, "pane": "call", "item": 0, "arg": %q}}`, name, arg)
+			messages = append(messages, messageCase{name, action, lookers})
+		}
+	}
+	for _, command := range explore.Commands() {
+		add(command.Name, "")
+	}
+	for _, action := range [][2]string{
+		{"open", ""}, {"select", ""}, {"toggle", ""}, {"aim", ""}, {"scroll", ""}, {"sort", "name"}, {"find", "home"},
+		{"suggest", ""}, {"suggest", "other"}, {"tab", "source"}, {"tab", "flat"}, {"mode", "external:{other}"},
+		{"threshold", "1"}, {"show-metric", "work"}, {"show-region", "0"}, {"advance", ""}, {"resume", "external={other}"},
+	} {
+		add(action[0], action[1])
+	}
+	return messages
 }
 
 func TestEveryRouteAndMessageHasAnAccessCase(t *testing.T) {

@@ -4,12 +4,14 @@ import { all, around, dialog, one, showAt } from "./dom.js";
 import { openPalette } from "./palette.js";
 import { bodyOf, focusNextPane, paneOf } from "./panes.js";
 import { savePicture } from "./save.js";
+import { openShare } from "./share.js";
 import { send } from "./socket.js";
 import { switchTheme } from "./theme.js";
 
 /** @type {Record<string, (pane: string) => void>} */
 const local = {
   palette: openPalette,
+  share: openShare,
   help: () => dialog("help").showModal(),
   theme() {
     switchTheme();

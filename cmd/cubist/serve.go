@@ -15,7 +15,6 @@ import (
 
 	"cubist/cube/load"
 	"cubist/cube/synth"
-	"cubist/measure/relay"
 	"cubist/server"
 	"cubist/server/catalogue"
 	"cubist/server/library"
@@ -29,6 +28,7 @@ type serveOptions struct {
 	address, dataDir string
 	sourceDirs       []string
 	wait             bool
+	access           accessOptions
 }
 
 func serveCommand() *cobra.Command {
@@ -48,6 +48,7 @@ func serveCommand() *cobra.Command {
 	cmd.Flags().StringVar(&o.dataDir, "data", "", "keep the token in `DIR`, so that links outlive a restart")
 	cmd.Flags().StringArrayVar(&o.sourceDirs, "source", nil, "let the Source tab read files under `DIR`; may be repeated")
 	cmd.Flags().BoolVar(&o.wait, "wait", false, "take a missing or empty directory for a run that is yet to start")
+	o.access.addFlags(cmd)
 	return cmd
 }
 
@@ -59,27 +60,28 @@ func (o serveOptions) serve(ctx context.Context, paths []string) error {
 		return load.Plain(err)
 	}
 	defer db.Close()
-	handler, err := o.newServer(db, paths)
+	listener, err := o.access.listen(o.address)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	handler, err := o.newServer(db, listener, paths)
 	if err != nil {
 		return load.Plain(err)
 	}
 	defer handler.Close()
-	listener, err := listen.Open(o.address)
-	if err != nil {
-		return err
-	}
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	web := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, MaxHeaderBytes: 4 << 20}
 	context.AfterFunc(ctx, func() { _ = web.Close() })
-	announce(listener, handler.StartPath())
+	o.access.announce(listener, handler.StartPath())
 	if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
 	}
 	return nil
 }
 
-func (o serveOptions) newServer(db *catalogue.DB, paths []string) (s *server.Server, err error) {
+func (o serveOptions) newServer(db *catalogue.DB, listener *listen.Listener, paths []string) (s *server.Server, err error) {
 	var (
 		experiments *library.Library
 		finder      *sources.Finder
@@ -91,13 +93,11 @@ func (o serveOptions) newServer(db *catalogue.DB, paths []string) (s *server.Ser
 	} else if finder, err = sources.New(o.sourceDirs...); err != nil {
 		return nil, err
 	}
-	token := os.Getenv(relay.TokenVariable)
-	if token == "" {
-		if token, err = server.Token(o.dataDir); err != nil {
-			return nil, err
-		}
+	config := server.Config{Catalogue: db, Library: experiments, Sources: finder}
+	if err := o.access.configure(&config, listener); err != nil {
+		return nil, err
 	}
-	if s, err = server.New(server.Config{Catalogue: db, Owner: "owner", Library: experiments, Sources: finder, Token: token}); err != nil {
+	if s, err = server.New(config); err != nil {
 		return nil, err
 	}
 	return s, s.Prepare()
@@ -114,20 +114,4 @@ func (o serveOptions) openLibrary(paths []string) (*library.Library, error) {
 		}
 	}
 	return experiments, err
-}
-
-// announce prints the link, and how to reach it from another computer.
-func announce(listener *listen.Listener, path string) {
-	if listen.Private(os.Stdout) {
-		defer fmt.Fprintln(os.Stderr, "This log has the token, so it is now readable by you alone.")
-	}
-	fmt.Println("Open", listener.Origin()+path)
-	tunnel := listener.Tunnel(os.Getenv)
-	if tunnel == "" {
-		return
-	}
-	fmt.Printf("\nTo reach it from your own computer, run this there first:\n\n  %s\n\n", tunnel)
-	if listener.TunnelOrigin() != listener.Origin() {
-		fmt.Println("Then open", listener.TunnelOrigin()+path)
-	}
 }

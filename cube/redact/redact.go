@@ -2,6 +2,7 @@
 package redact
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"regexp"
@@ -17,10 +18,28 @@ type Reveal struct {
 	Source   bool `json:"source"`   // the text of source files, which is no part of an experiment
 	Commands bool `json:"commands"` // command lines
 	Homes    bool `json:"homes"`    // home directories, and the user names in them
+	Notes    bool `json:"notes"`    // what viewers have written about it, which is no part of it either
 }
 
 // Everything leaves nothing out.
-var Everything = Reveal{Source: true, Commands: true, Homes: true}
+var Everything = Reveal{Source: true, Commands: true, Homes: true, Notes: true}
+
+// Parse returns what some words reveal. They are the names that JSON has.
+func Parse(words ...string) (r Reveal, err error) {
+	fields := map[string]*bool{"source": &r.Source, "commands": &r.Commands, "homes": &r.Homes, "notes": &r.Notes}
+	for _, word := range words {
+		if fields[word] == nil {
+			return Reveal{}, fmt.Errorf("cannot reveal %.40q; there are source, commands and homes", word)
+		}
+		*fields[word] = true
+	}
+	return r, nil
+}
+
+// And returns what both reveal.
+func (r Reveal) And(other Reveal) Reveal {
+	return Reveal{r.Source && other.Source, r.Commands && other.Commands, r.Homes && other.Homes, r.Notes && other.Notes}
+}
 
 // LeftOut stands for the value of an attribute that is not revealed.
 const LeftOut = "(left out)"
@@ -31,12 +50,15 @@ var (
 )
 
 // home matches a path as far as the user's name. Sites put homes below a mount point, and some sort them by initial or
-// by a numbered group. The first submatch is what comes before the path.
+// into groups. The first submatch is what comes before the path.
 var home = sync.OnceValue(func() *regexp.Regexp {
-	const name, slash = `[^/\\\s:;,"'=()\[\]{}<>]+`, `[/\\]+`
-	const homes = `(?i:home\d*|homes|home[a-z]|dsshome\d*|users?\d*|u\d?)`
-	pattern := `(?:[A-Za-z]:)?(?:` + slash + name + `)*` + slash + homes + slash +
-		`(?:(?:[a-z]|\d+)` + slash + `)*` + name
+	const (
+		name, slash = `[^/\\\s:;,"'=()\[\]{}<>]+`, `[/\\]+`
+		below       = `(?:` + slash + name + `)*?` + slash + `(?:\w*home\d*|home[a-z])`
+		atTop       = slash + `(?:Users|users?|u\d?)`
+		groups      = `(?:(?:[a-z]|\d\w|\d+|j?users?)` + slash + `)*`
+	)
+	pattern := `(?:[A-Za-z]:)?(?:` + atTop + `|` + below + `)` + slash + groups + name
 	if own, _ := os.UserHomeDir(); len(own) > 1 {
 		pattern = regexp.QuoteMeta(own) + `\b|` + pattern
 	}

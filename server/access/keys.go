@@ -48,12 +48,12 @@ type Key struct {
 	hash string
 }
 
-const keyColumns = `id, kind, hash, maker, person, name, role, page, source, commands, homes, created, expires`
+const keyColumns = `id, kind, hash, maker, person, name, role, page, source, commands, homes, notes, created, expires`
 
 func (key *Key) columns() []any {
 	return []any{
 		&key.ID, &key.Kind, &key.hash, &key.Maker, &key.Person, &key.Name, &key.Role, &key.Page,
-		&key.Reveal.Source, &key.Reveal.Commands, &key.Reveal.Homes, &key.Created, &key.Expires,
+		&key.Reveal.Source, &key.Reveal.Commands, &key.Reveal.Homes, &key.Reveal.Notes, &key.Created, &key.Expires,
 	}
 }
 
@@ -91,7 +91,7 @@ func (key *Key) insert(q catalogue.Queries) error {
 		return err
 	}
 	_, err := q.Exec(`INSERT INTO access_keys (`+keyColumns+`)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`, key.columns()...)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`, key.columns()...)
 	return err
 }
 

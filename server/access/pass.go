@@ -61,7 +61,7 @@ func (k *Keeper) passOf(isThem func(Person) bool) *Pass {
 	return nil
 }
 
-// Visitor returns who holds the pass, apart from their home and reports.
+// Visitor returns who holds the pass, apart from their home and what a link opens.
 func (p *Pass) Visitor() *Visitor {
 	v := &Visitor{Role: p.Person.Role, ID: p.Person.ID, Name: p.Person.Name, Reveal: redact.Everything, Key: p.Key}
 	switch p.Key.Kind {

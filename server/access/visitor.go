@@ -2,7 +2,6 @@ package access
 
 import (
 	"context"
-	"slices"
 
 	"cubist/cube/redact"
 )
@@ -18,15 +17,15 @@ type Visitor struct {
 	Home string
 	// Reveal is everything, except for a guest.
 	Reveal redact.Reveal
-	// Reports are the IDs that a guest may open.
-	Reports []string
+	// Opens reports whether a guest's link opens the report with an ID.
+	Opens func(id string) bool
 	// Key is what let the visitor in. It is zero for the owner, and for those whom the proxy vouches for.
 	Key Key
 }
 
 // MayOpen reports whether the visitor may see the report with an ID.
 func (v *Visitor) MayOpen(id string) bool {
-	return v.May(Browse) || v.May(Look) && slices.Contains(v.Reports, id)
+	return v.May(Browse) || v.May(Look) && v.Opens(id)
 }
 
 // PathOf returns the visitor's path to the page of a report.

@@ -22,6 +22,7 @@ type Listener struct {
 	socketPath string // absolute; empty for TCP
 	host       string // as it appears in the link
 	port       int    // for a Unix socket, the port at the user's end of the tunnel
+	secure     bool
 }
 
 // Open listens on addr, which is one of:
@@ -77,7 +78,14 @@ func linkHost(asked string, bound netip.Addr, hostname string) string {
 
 // Origin returns the http://host:port that the user opens.
 func (l *Listener) Origin() string {
-	return "http://" + joinHostPort(l.host, l.port)
+	return l.originAt(l.host)
+}
+
+func (l *Listener) originAt(host string) string {
+	if l.secure {
+		return "https://" + joinHostPort(host, l.port)
+	}
+	return "http://" + joinHostPort(host, l.port)
 }
 
 func joinHostPort(host string, port int) string {

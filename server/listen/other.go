@@ -13,3 +13,6 @@ func openSocket(path string) (*Listener, error) {
 
 // Private changes nothing on a system without Unix permissions.
 func Private(*os.File) (changed bool) { return false }
+
+// IsPublic cannot tell on a system without Unix permissions.
+func IsPublic(string) bool { return false }

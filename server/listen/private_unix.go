@@ -18,6 +18,12 @@ func Private(f *os.File) (changed bool) {
 	return f.Chmod(info.Mode()&0o700) == nil
 }
 
+// IsPublic reports whether a file's own mode lets every user read it.
+func IsPublic(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&0o004 != 0
+}
+
 func isOurs(info fs.FileInfo) bool {
 	stat, ok := info.Sys().(*syscall.Stat_t)
 	return ok && int(stat.Uid) == os.Geteuid()

@@ -22,7 +22,7 @@ func (l *Listener) TunnelOrigin() string {
 	if l.socketPath != "" || l.host == "::1" {
 		return l.Origin()
 	}
-	return "http://" + joinHostPort(loopback, l.port)
+	return l.originAt(loopback)
 }
 
 func (l *Listener) tunnel(m machine) string {

@@ -84,6 +84,7 @@ func init() {
 			run: func(s *Session, _ Action, r *Reply) { r.About = s.profile.Stored() },
 		},
 		{Name: "notes", Title: "Read and write notes", Keys: keys("a")},
+		{Name: "share", Title: "Share this view…", Keys: keys("S")},
 		{Name: "download", Title: "Download…"},
 		{Name: "reset", Title: "Reset the view", run: do(func(s *Session, _ Action) { s.Open("") })},
 		{Name: "help", Title: "List the keys", Keys: keys("?")},

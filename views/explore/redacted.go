@@ -9,7 +9,7 @@ import (
 
 // Redacted returns the profile without what is not revealed. All who ask for the same share one.
 func (p *Profile) Redacted(reveal redact.Reveal) *Profile {
-	if reveal.Source = true; reveal == redact.Everything { // source text is not in the profile
+	if reveal.Source, reveal.Notes = true, true; reveal == redact.Everything { // these are not in the profile
 		return p
 	}
 	once, _ := p.redacted.LoadOrStore(reveal, sync.OnceValue(func() *Profile { return p.redact(reveal) }))

@@ -19,6 +19,7 @@ CREATE TABLE access_keys (
 	source   BOOLEAN NOT NULL,
 	commands BOOLEAN NOT NULL,
 	homes    BOOLEAN NOT NULL,
+	notes    BOOLEAN NOT NULL,
 	created  BIGINT NOT NULL,
 	expires  BIGINT NOT NULL       -- 0 for never
 );
