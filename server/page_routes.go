@@ -1,9 +1,6 @@
 package server
 
-import (
-	"cubist/server/access"
-	"cubist/server/library"
-)
+import "cubist/server/access"
 
 func init() { features = append(features, pageRoutes) }
 
@@ -14,5 +11,3 @@ func pageRoutes(s *Server) []route {
 		{"GET /e/{id}/socket", access.Look, s.withReport(s.socket).ServeHTTP},
 	}
 }
-
-func (s *Server) pathOf(report *library.Report) string { return s.access.home + "e/" + report.ID }

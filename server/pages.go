@@ -8,6 +8,7 @@ import (
 	"github.com/a-h/templ"
 
 	"cubist/cube/pieces"
+	"cubist/server/access"
 	"cubist/server/library"
 	"cubist/server/live"
 	"cubist/views"
@@ -18,14 +19,10 @@ func render(w http.ResponseWriter, r *http.Request, status int, page templ.Compo
 	templ.Handler(page, templ.WithStatus(status)).ServeHTTP(w, r)
 }
 
-func problem(w http.ResponseWriter, r *http.Request, status int, title, explanation, home string) {
-	render(w, r, status, views.Problem(title, explanation, home))
-}
-
 // wait answers with a page that tries again each second.
 func (s *Server) wait(w http.ResponseWriter, r *http.Request, status int, title, explanation string) {
 	w.Header().Set("Refresh", "1")
-	problem(w, r, status, title, explanation, s.access.home)
+	fail(w, r, status, title, explanation)
 }
 
 // withReport finds the report that a request's path names.
@@ -37,15 +34,14 @@ func (s *Server) withReport(handle func(http.ResponseWriter, *http.Request, *lib
 			s.wait(w, r, http.StatusNotFound, "This server has not heard from the run",
 				"The page opens when it does. If the run is over, serve its directory.")
 		} else {
-			problem(w, r, http.StatusNotFound, "There is no such experiment",
-				"It may have been moved or deleted.", s.access.home)
+			fail(w, r, http.StatusNotFound, "There is no such experiment", "It may have been moved or deleted.")
 		}
 	})
 }
 
 // visitOrExplain starts a visit on the request's view. Where it cannot, it answers the request and returns nil.
 func (s *Server) visitOrExplain(w http.ResponseWriter, r *http.Request, shown *library.Report) *visit {
-	v := &visit{server: s, report: shown}
+	v := &visit{server: s, ctx: r.Context(), report: shown}
 	switch err := v.open(r.URL.RawQuery); {
 	case err == nil:
 		return v
@@ -53,7 +49,7 @@ func (s *Server) visitOrExplain(w http.ResponseWriter, r *http.Request, shown *l
 		s.wait(w, r, http.StatusAccepted, "Waiting for "+shown.Experiment.Title,
 			"Nothing has been measured yet. The page opens when the program makes its first measured call.")
 	default:
-		problem(w, r, http.StatusUnprocessableEntity, "This profile cannot be opened", explore.Sentence(err), s.access.home)
+		fail(w, r, http.StatusUnprocessableEntity, "This profile cannot be opened", explore.Sentence(err))
 	}
 	return nil
 }
@@ -62,13 +58,13 @@ var listedStates = map[pieces.State]string{"": "waiting", pieces.Running: "live"
 
 // libraryPage serves GET {home}.
 func (s *Server) libraryPage(w http.ResponseWriter, r *http.Request) {
-	catalogue := s.library.Catalogue()
+	visitor, catalogue := access.Of(r.Context()), s.library.Catalogue()
 	var running, others []views.Listing
 	for _, e := range slices.Concat(s.library.Streamed(), catalogue.Experiments) {
 		first := e.Reports[0]
 		glance := first.Glance()
 		listing := views.Listing{
-			Title: e.Title, URL: s.pathOf(first), Folder: e.Folder, Reports: s.reportLinks(first),
+			Title: e.Title, URL: visitor.PathOf(first.ID), Folder: e.Folder, Reports: s.reportLinks(visitor, first),
 			State: listedStates[glance.State], Modified: glance.Written,
 		}
 		if first.Info != nil && first.Info.Mode().IsRegular() {
@@ -84,7 +80,7 @@ func (s *Server) libraryPage(w http.ResponseWriter, r *http.Request) {
 	for _, err := range catalogue.Problems {
 		notices = append(notices, explore.Sentence(err))
 	}
-	render(w, r, http.StatusOK, views.LibraryPage(s.access.home, append(running, others...), notices))
+	render(w, r, http.StatusOK, views.LibraryPage(visitor.Home, append(running, others...), notices))
 }
 
 // experimentPage serves GET {home}e/{id}.
@@ -94,17 +90,18 @@ func (s *Server) experimentPage(w http.ResponseWriter, r *http.Request, shown *l
 		return
 	}
 	defer v.close()
+	visitor := access.Of(r.Context())
 	frame := views.Experiment{
-		Title: shown.Experiment.Title, Home: s.access.home,
-		Socket: s.pathOf(shown) + "/socket", Reports: s.reportLinks(shown), Downloads: s.downloadLinks(shown),
+		Title: shown.Experiment.Title, Home: visitor.Home,
+		Socket: visitor.PathOf(shown.ID) + "/socket", Reports: s.reportLinks(visitor, shown), Downloads: s.downloadLinks(shown),
 	}
-	render(w, r, http.StatusOK, views.ExperimentPage(frame, v.session.Render()))
+	render(w, r, http.StatusOK, views.ExperimentPage(frame, v.render()))
 }
 
-func (s *Server) reportLinks(shown *library.Report) (links []views.Link) {
+func (s *Server) reportLinks(visitor *access.Visitor, shown *library.Report) (links []views.Link) {
 	for _, other := range shown.Experiment.Reports {
 		if other.Name != "" {
-			links = append(links, views.Link{Title: other.Name, URL: s.pathOf(other), Current: other == shown})
+			links = append(links, views.Link{Title: other.Name, URL: visitor.PathOf(other.ID), Current: other == shown})
 		}
 	}
 	return links

@@ -26,9 +26,6 @@ type visit struct {
 
 // open starts the session afresh on the report's file as it is now. After an error the visit is as it was.
 func (v *visit) open(query string) error {
-	if v.ctx == nil {
-		v.ctx = v.server.asOwner(context.Background())
-	}
 	lease, err := v.server.borrow(v.ctx, v.report)
 	if err != nil {
 		return err
