@@ -1,11 +1,13 @@
 // Starts the built binary and Chromium for the browser tests and the benchmark.
 
+import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import axe from "axe-core";
 import { chromium } from "playwright-core";
 
 const project = resolve(import.meta.dirname, "../..");
@@ -50,6 +52,15 @@ export function launch() {
   const executablePath = names.flatMap((name) => folders.map((folder) => resolve(folder, name))).find(existsSync);
   if (!executablePath) throw new Error("Chromium is missing; run `make chromium`");
   return chromium.launch({ executablePath });
+}
+
+export async function assertAccessible(viewer) {
+  await viewer.page.evaluate(axe.source);
+  const { violations } = await viewer.page.evaluate(() => window.axe.run({ runOnly: ["wcag2a", "wcag2aa"] }));
+  assert.deepEqual(
+    violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
+    [],
+  );
 }
 
 /** A viewer is one browser window. Closing it fails if the page logged an error. */

@@ -1,19 +1,9 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import axe from "axe-core";
-import { Viewer, corpus, launch, needsCorpus, serve } from "./harness.js";
+import { Viewer, assertAccessible, corpus, launch, needsCorpus, serve } from "./harness.js";
 
 const [browser, demo] = await Promise.all([launch(), serve()]);
 after(() => Promise.all([browser.close(), demo[Symbol.asyncDispose]()]));
-
-async function assertAccessible(viewer) {
-  await viewer.page.evaluate(axe.source);
-  const { violations } = await viewer.page.evaluate(() => window.axe.run({ runOnly: ["wcag2a", "wcag2aa"] }));
-  assert.deepEqual(
-    violations.map(({ id, nodes }) => `${id}: ${nodes[0].html}`),
-    [],
-  );
-}
 
 for (const colorScheme of ["light", "dark"]) {
   test(`the ${colorScheme} theme is accessible`, async () => {
