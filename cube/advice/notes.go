@@ -1,0 +1,83 @@
+package advice
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"cubist/cube"
+	"cubist/cube/pieces"
+	"cubist/cube/text"
+)
+
+// UnmeasuredKey names the run metadata that says what a program used that was not measured, as in "an NVIDIA GPU".
+const UnmeasuredKey = "Unmeasured"
+
+// deviceCall matches the functions through which programs use a GPU.
+var deviceCall = regexp.MustCompile(`^(cuda[A-Z]|cu(Launch|Mem|Ctx|Stream)|hip[A-Z]|clEnqueue|zeCommand|acc_|GOACC_|` +
+	`GOMP_target|__tgt_target|!\$omp target)`)
+
+func (s *search) notes() (notes []string) {
+	note := func(holds bool, format string, args ...any) {
+		if holds {
+			notes = append(notes, fmt.Sprintf(format, args...))
+		}
+	}
+	incomplete, unmeasured := s.Attrs.Get(pieces.IncompleteKey), s.Attrs.Get(UnmeasuredKey)
+	note(incomplete != "", "This covers the run only as far as it got: %s.", incomplete)
+
+	onDevices := s.hasDeviceLocations()
+	if unmeasured == "" && !onDevices && s.callsDevice() {
+		unmeasured = "a GPU"
+	}
+	note(unmeasured != "", "The program uses %s, which was not measured. Waiting for it may count as computation, so "+
+		"the efficiencies may be too high.", unmeasured)
+	note(onDevices, "The efficiencies and findings cover the processors' threads, and not the GPU.")
+
+	starting := s.sum(startup) / s.total
+	note(starting >= 0.1, "MPI's start-up and finalisation take %s of this run. That is no finding, since a longer run "+
+		"pays it only once.", percent(starting))
+	estimated := s.whole(s.overThreads("estimated_time")) / s.total
+	note(estimated >= 0.05, "%s of the time is estimated from some of the visits. cubist run --exact times them all.",
+		percent(estimated))
+	note(s.isUnresolved(0) && s.own[0] > s.sum(computing)/2 && s.own[0] > s.total/10,
+		"Most of the computation is in no measured function. To see where, add --sample, or build with cubist cc.")
+	note(!s.traced && len(s.masters) > 1 && s.sum(communicating) > s.total/10,
+		"Waiting is inferred from totals. A trace measures it and its causes: cubist run --trace, then cubist analyze.")
+	return notes
+}
+
+func (r *run) hasDeviceLocations() bool {
+	return slices.ContainsFunc(r.System.Labels, func(l cube.LocationLabel) bool {
+		return l.Type == "gpu" || l.Type == "accelerator stream"
+	})
+}
+
+func (r *run) callsDevice() bool {
+	seen := make([]bool, len(r.Regions))
+	for _, region := range r.Calls.Region {
+		if !seen[region] && deviceCall.MatchString(r.Regions[region].Name) {
+			return true
+		}
+		seen[region] = true
+	}
+	return false
+}
+
+// hotSpot names the function that computes longest. That is no loss, but it is where faster code would gain most.
+func (r *run) hotSpot() string {
+	byRegion, callOf := make([]float64, len(r.Regions)), make([]cube.ID, len(r.Regions))
+	for call, region := range r.Calls.Region[:r.calls] {
+		if r.kinds[call] == computing && !r.isUnresolved(cube.ID(call)) && r.own[call] > 0 {
+			byRegion[region], callOf[region] = byRegion[region]+r.own[call], cube.ID(call)
+		}
+	}
+	most := slices.Max(byRegion)
+	if most < r.total/20 {
+		return ""
+	}
+	call := callOf[slices.Index(byRegion, most)]
+	return fmt.Sprintf("The largest part of the computation is %s, with %s of the time.", r.place(call), percent(most/r.total))
+}
+
+func percent(share float64) string { return text.Percent(100 * share).String() }
