@@ -47,6 +47,7 @@ var accessCases = []accessCase{
 	{route: "GET /e/{id}/socket", allowed: lookers, messages: paneMessages()},
 	{route: "GET /e/{id}", allowed: lookers, path: "/e/{id}?call.tab=source&call.mode=external&external={other}"},
 	{route: "GET /e/{id}/export/page.html", allowed: lookers, path: "/e/{id}/export/page.html?reveal=source&reveal=homes"},
+	{route: "GET /api/experiments/{id}/advice", allowed: lookers},
 	{route: "GET /share", allowed: members, path: "/share?page=e/{id}"},
 	{route: "GET /api/links", allowed: editors},
 	{route: "POST /api/links", allowed: editors, body: `{"page": "e/{id}"}`},
@@ -85,7 +86,8 @@ func paneMessages() (messages []messageCase) {
 	for _, action := range [][2]string{
 		{"open", ""}, {"select", ""}, {"toggle", ""}, {"aim", ""}, {"scroll", ""}, {"sort", "name"}, {"find", "home"},
 		{"suggest", ""}, {"suggest", "other"}, {"tab", "source"}, {"tab", "flat"}, {"mode", "external:{other}"},
-		{"threshold", "1"}, {"show-metric", "work"}, {"show-region", "0"}, {"advance", ""}, {"resume", "external={other}"},
+		{"threshold", "1"}, {"show-metric", "work"}, {"show-region", "0"},
+		{"show-finding", "x"}, {"advance", ""}, {"resume", "external={other}"},
 	} {
 		add(action[0], action[1])
 	}

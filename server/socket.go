@@ -7,6 +7,7 @@ import (
 	"errors"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -75,6 +76,8 @@ type conversation struct {
 
 	conn    *websocket.Conn
 	writing sync.Mutex
+
+	diagnosing atomic.Bool
 }
 
 // Names in profiles are not always UTF-8, and typed text can hold half a surrogate pair.
@@ -103,6 +106,7 @@ func (c *conversation) exchange(ctx context.Context) error {
 	}
 	err = c.write(update)
 	c.keepWatch(ctx, m.Action)
+	c.keepDiagnosing()
 	return err
 }
 

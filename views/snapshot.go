@@ -27,6 +27,7 @@ type Snapshot struct {
 
 	experiment *cube.Experiment
 	page       *explore.Page
+	advice     explore.Advice
 	panes      []figure
 	others     []figure
 	rows       int32 // so far; each gets an ID of its own, since one item may be in several figures
@@ -65,6 +66,9 @@ func TakeSnapshot(title string, session *explore.Session, reveal redact.Reveal) 
 		return f
 	}
 	s.page = session.Render()
+	if report, err := session.Profile().Diagnosis(); err == nil {
+		s.advice = explore.Advice{Report: report, Ratings: explore.WholeRatings(report)}
+	}
 	for _, p := range s.page.Panes {
 		f := take(p.Axis, paneRows, sheetWidth/3)
 		f.title = explore.PaneTitle(p.Axis)

@@ -55,6 +55,7 @@ func (u *Updater) Update(ctx context.Context, page *explore.Page, reply explore.
 		update.Query, update.Notices, update.Scroll = &page.Query, page.Notices, map[view.Axis]int{}
 		update.Shift = map[view.Axis]int{}
 		add("standing", standing(page.Size, page.Status))
+		add("findings", findings(page.Advice))
 		add("summary", summary(page.Summary))
 		add("live", liveBar(page.Status))
 		for _, p := range page.Panes {

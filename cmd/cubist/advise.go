@@ -72,9 +72,5 @@ func (a *advising) diagnose(e *cube.Experiment) (*advice.Report, error) {
 	if err != nil || a.region == "" {
 		return whole, err
 	}
-	named, err := e.FindRegions(a.region)
-	if err != nil {
-		return nil, err
-	}
-	return whole.Within(e.Calls.Outermost(func(region cube.ID) bool { return named[region] }))
+	return whole.Within(a.region)
 }

@@ -20,6 +20,7 @@ type Report struct {
 	Findings []*Finding // worst first
 	HotSpot  string     // a sentence on where the computation goes, or ""
 	Notes    []string   // what limits the diagnosis
+	Caveat   string     // a few words for a note that must not be missed, or ""
 
 	run *run
 }
@@ -70,7 +71,7 @@ func Of(e *cube.Experiment) (*Report, error) {
 		return nil, err
 	}
 	report := &Report{Total: r.total, Startup: r.sum(startup), HotSpot: r.hotSpot(), run: r}
-	if report.Ratings, err = report.Rate(e.Calls.Everything()); err != nil {
+	if report.Ratings, err = r.rate(e.Calls.Everything()); err != nil {
 		return nil, err
 	}
 	s := newSearch(r)
@@ -78,7 +79,7 @@ func Of(e *cube.Experiment) (*Report, error) {
 		report.Findings = append(report.Findings, s.finding(l))
 	}
 	slices.SortStableFunc(report.Findings, func(a, b *Finding) int { return cmp.Compare(b.Seconds, a.Seconds) })
-	report.Notes = s.notes()
+	report.Notes, report.Caveat = s.notes()
 	if s.err != nil {
 		return nil, s.err
 	}
@@ -93,8 +94,22 @@ func (r *Report) Find(key string) *Finding {
 	return nil
 }
 
-// Within returns the report for the subtrees of some calls, none inside another. Severities stay shares of the run.
-func (r *Report) Within(calls []cube.ID) (part *Report, err error) {
+// Remarks returns what there is to say apart from the findings.
+func (r *Report) Remarks() []string {
+	if r.HotSpot == "" {
+		return r.Notes
+	}
+	return append([]string{r.HotSpot}, r.Notes...)
+}
+
+// Within returns the report for the subtrees of the region with a name. Severities stay shares of the run.
+func (r *Report) Within(region string) (part *Report, err error) {
+	named, err := r.run.FindRegions(region)
+	if err != nil {
+		return nil, err
+	}
+	calls := r.run.Calls.Outermost(func(region cube.ID) bool { return named[region] })
+	calls = slices.DeleteFunc(calls, func(call cube.ID) bool { return call >= r.run.calls })
 	var inside arrow.Set
 	for _, call := range calls {
 		inside = inside.Append(call, r.run.Calls.End[call])
@@ -103,6 +118,6 @@ func (r *Report) Within(calls []cube.ID) (part *Report, err error) {
 	part.HotSpot, part.Findings = "", slices.DeleteFunc(slices.Clone(r.Findings), func(f *Finding) bool {
 		return !slices.ContainsFunc(f.Loss.Calls, inside.Has) && !slices.ContainsFunc(f.Main.Calls, inside.Has)
 	})
-	part.Ratings, err = r.Rate(r.run.terms(calls, true))
+	part.Ratings, err = r.Rate(calls)
 	return part, err
 }

@@ -43,9 +43,11 @@ type Ratings struct {
 	WithoutStartup Efficiencies // nil if MPI_Init and MPI_Finalize are not among the calls
 }
 
-// Rate returns the efficiencies of a selection of call paths. It is safe for concurrent use.
-func (r *Report) Rate(calls []arrow.Term) (ratings Ratings, err error) {
-	q := &reader{run: r.run}
+// Rate returns the efficiencies in the subtrees of some calls, none inside another. It is safe for concurrent use.
+func (r *Report) Rate(calls []cube.ID) (Ratings, error) { return r.run.rate(r.run.terms(calls, true)) }
+
+func (r *run) rate(calls []arrow.Term) (ratings Ratings, err error) {
+	q := &reader{run: r}
 	var serial, starting []arrow.Term
 	for call, weight := range q.Calls.Weights(calls, false)[:q.calls] {
 		if term := (arrow.Term{Index: int32(call), Weight: weight}); weight != 0 && q.kinds[call] == startup {

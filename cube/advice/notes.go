@@ -10,20 +10,17 @@ import (
 	"cubist/cube/text"
 )
 
-// UnmeasuredKey names the run metadata that says what a program used that was not measured, as in "an NVIDIA GPU".
-const UnmeasuredKey = "Unmeasured"
-
 // deviceCall matches the functions through which programs use a GPU.
 var deviceCall = regexp.MustCompile(`^(cuda[A-Z]|cu(Launch|Mem|Ctx|Stream)|hip[A-Z]|clEnqueue|zeCommand|acc_|GOACC_|` +
 	`GOMP_target|__tgt_target|!\$omp target)`)
 
-func (s *search) notes() (notes []string) {
+func (s *search) notes() (notes []string, caveat string) {
 	note := func(holds bool, format string, args ...any) {
 		if holds {
 			notes = append(notes, fmt.Sprintf(format, args...))
 		}
 	}
-	incomplete, unmeasured := s.Attrs.Get(pieces.IncompleteKey), s.Attrs.Get(UnmeasuredKey)
+	incomplete, unmeasured := s.Attrs.Get(pieces.IncompleteKey), s.Attrs.Get(pieces.UnmeasuredKey)
 	note(incomplete != "", "This covers the run only as far as it got: %s.", incomplete)
 
 	onDevices := s.hasDeviceLocations()
@@ -44,7 +41,10 @@ func (s *search) notes() (notes []string) {
 		"Most of the computation is in no measured function. To see where, add --sample, or build with cubist cc.")
 	note(!s.traced && len(s.masters) > 1 && s.sum(communicating) > s.total/10,
 		"Waiting is inferred from totals. A trace measures it and its causes: cubist run --trace, then cubist analyze.")
-	return notes
+	if unmeasured != "" {
+		caveat = "Uses " + unmeasured + ", which was not measured"
+	}
+	return notes, caveat
 }
 
 func (r *run) hasDeviceLocations() bool {

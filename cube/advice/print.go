@@ -44,13 +44,30 @@ func (r *Report) Print(w io.Writer) error {
 		}
 		out.WriteByte('\n')
 	}
-	for _, note := range append([]string{r.HotSpot}, r.Notes...) {
-		if note != "" {
-			wrap(&out, "", note)
-		}
+	for _, remark := range r.Remarks() {
+		wrap(&out, "", remark)
 	}
 	_, err := io.WriteString(w, strings.TrimRight(out.String(), "\n")+"\n")
 	return err
+}
+
+// Lines says in short how efficient the run was and what its worst losses are, for the end of a measurement.
+func (r *Report) Lines() (lines []string) {
+	const most = 3
+	if parallel, ok := r.Efficiencies.Get("parallel"); ok && r.run.threads.All.Len() > 1 {
+		line := "Parallel efficiency " + Percent(parallel)
+		if without, ok := r.WithoutStartup.Get("parallel"); ok && Percent(without) != Percent(parallel) {
+			line += ", or " + Percent(without) + " without start-up and finalisation"
+		}
+		lines = append(lines, line+".")
+	}
+	for _, f := range r.Findings[:min(most, len(r.Findings))] {
+		lines = append(lines, fmt.Sprintf("%4s  %s", Percent(f.Severity), f.Title))
+	}
+	if r.Caveat != "" {
+		lines = append(lines, r.Caveat+".")
+	}
+	return lines
 }
 
 func (e *Evidence) String() string { return e.Metric + " in " + e.Path + prefixed(", on ", e.Who) }

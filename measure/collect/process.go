@@ -35,6 +35,8 @@ type process struct {
 	lastNote   place
 	allNotes   []note // in the order that they were made
 	noted      cube.Attrs
+	unmeasured string
+	nextLook   time.Duration // for a GPU
 }
 
 func newProcess(s *segment, pid int, c *catalogue, run *settings.Settings) *process {
@@ -111,6 +113,7 @@ func (p *process) read() *sheet {
 	p.Seconds = float64(now-int64(p.started)) * tick
 	p.readThreads()
 	p.readRecords()
+	p.lookForGPU()
 	p.describe()
 	return p.inWindow(p.values(now, tick))
 }
@@ -188,6 +191,7 @@ func (p *process) describe() {
 	command, _, _ := bytes.Cut(p.bytesAt(p.command), []byte{0, 0})
 	p.Attrs = slices.Concat(cube.Attrs{
 		{Key: "Command", Value: cmp.Or(strings.ReplaceAll(string(command), "\x00", " "), p.text(p.program))},
+		{Key: pieces.UnmeasuredKey, Value: p.unmeasured},
 		{Key: "Started", Value: p.Started.Format(time.RFC3339)},
 		{Key: "Compiler", Value: strings.Join(p.catalogue.module(p.text(p.program)).Compilers(), "; ")},
 	}, p.noted, p.settings.Attrs)

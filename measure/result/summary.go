@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cubist/cube"
+	"cubist/cube/advice"
 	"cubist/cube/names"
 	"cubist/cube/pieces"
 	"cubist/cube/remap"
@@ -27,13 +28,24 @@ func Summarize(w io.Writer, s settings.Settings, run pieces.Run, e *cube.Experim
 		lines = append(lines, "The profile is incomplete: "+reason+". Its metric “Where it stopped” shows where they were.")
 	}
 	if remapped, err := remap.Apply(e); err == nil {
-		lines = append(lines, shares(remapped)...)
+		lines = slices.Concat(lines, shares(remapped), worstLosses(remapped, s.Shown))
 	}
 	lines = append(append(lines, run.Warnings()...), "To see it: cubist serve "+text.ShellPath(s.Shown))
 	for i := range lines {
 		lines[i] = text.Terminal(lines[i])
 	}
 	fmt.Fprintf(w, "cubist: %s\n", strings.Join(lines, "\n        "))
+}
+
+func worstLosses(e *cube.Experiment, dir string) []string {
+	diagnosis, err := advice.Of(e)
+	if err != nil {
+		return nil // it has no time to lose
+	}
+	if len(diagnosis.Findings) == 0 {
+		return diagnosis.Lines()
+	}
+	return append(diagnosis.Lines(), "For what to try: cubist advise "+text.ShellPath(dir))
 }
 
 func shares(e *cube.Experiment) []string {

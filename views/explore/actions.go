@@ -147,6 +147,8 @@ func (s *Session) adjust(a Action, reply *Reply) {
 		if number >= 0 && number < float64(len(s.e.Regions)) {
 			s.showRegion(cube.ID(number))
 		}
+	case "show-finding", "show-loss", "show-cause":
+		s.showFinding(a.Do, a.Arg)
 	case "show-stop":
 		s.showStop(a.Arg)
 	case "show-hot-spot":

@@ -71,6 +71,7 @@ func init() {
 	group(narrowing, narrowingCommands())
 	group(metrics, metricCommands())
 	group(panes, paneCommands())
+	group(general, findingCommands())
 	group(general, liveCommands())
 	group(general, []*Command{
 		{Name: "palette", Title: "Command palette", Keys: keys("Ctrl+k"), Quiet: true},

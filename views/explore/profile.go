@@ -26,6 +26,7 @@ type Profile struct {
 	marks      map[view.List]func() *view.Marks
 	stops      func() []Stop
 	redacted   sync.Map // by redact.Reveal
+	diagnosis  diagnosis
 
 	progress *Progress       // nil unless the experiment may grow
 	recent   func() *Profile // nil unless it runs

@@ -21,6 +21,7 @@ const scrollingOverscan, restingOverscan = 24, 5
 // A Page is everything that the experiment page shows.
 type Page struct {
 	Summary
+	Advice  Advice
 	Size    string
 	Status  *Status  // nil for a whole profile
 	Panes   [3]*Pane // from the left
@@ -79,7 +80,7 @@ type Row struct {
 // Render returns the page for the view and the screen as they stand.
 func (s *Session) Render() *Page {
 	page := &Page{Summary: s.e.overview().Summary, Query: s.Query(), Exact: s.view.Exact}
-	page.Size, page.Status = s.whole.size(), s.status()
+	page.Size, page.Status, page.Advice = s.whole.size(), s.status(), s.advice()
 	for position, axis := range s.view.Order {
 		page.Panes[position] = s.renderPane(axis)
 	}

@@ -4,9 +4,11 @@ import (
 	"errors"
 	"net/url"
 	"slices"
+	"sync/atomic"
 
 	"cubist/arrow"
 	"cubist/cube"
+	"cubist/cube/advice"
 	"cubist/cube/cubepl"
 	"cubist/views/view"
 )
@@ -57,6 +59,8 @@ type Session struct {
 
 	spots *[]view.Spot // that notes are about
 
+	lastReport atomic.Pointer[advice.Report] // maybe of an earlier state of a running experiment
+
 	trees  [3]*tree // of the view as it stands
 	memos  map[string]*memo
 	faults []error
@@ -105,6 +109,9 @@ func (s *Session) Open(query string) {
 	basis, err := view.ParseBasis(values)
 	s.fail(err)
 	s.fail(s.enter(basis, values))
+	if key := values.Get(advice.LinkParameter); key != "" {
+		s.showFinding("", key)
+	}
 }
 
 // enter goes to the defaults of a basis, changed by what a query says. Its error is about the query.

@@ -2,7 +2,6 @@ package explore
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -111,24 +110,11 @@ func partyOf(system *cube.System) party {
 
 // describe names some of the party, as in "ranks 0–2, 5", or counts them where that would be long.
 func (p party) describe(locations arrow.Set) string {
-	const listable = 4
 	var numbers []int32
 	for id := range locations.All() {
 		numbers = append(numbers, p.number(id))
 	}
-	var words []string
-	for _, r := range arrow.SetOf(numbers...) {
-		if words = append(words, fmt.Sprint(r.From)); r.To > r.From+1 {
-			words[len(words)-1] += fmt.Sprint("–", r.To-1)
-		}
-	}
-	switch {
-	case len(words) > listable:
-		return text.Count(len(numbers), p.noun, p.noun+"s")
-	case len(numbers) == 1:
-		return p.noun + " " + words[0]
-	}
-	return p.noun + "s " + strings.Join(words, ", ")
+	return text.Numbered(p.noun, arrow.SetOf(numbers...))
 }
 
 // showStop selects a call, and the locations that are in it.

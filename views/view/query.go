@@ -61,7 +61,7 @@ func (v *View) fields(metrics *cube.Metrics) []field {
 		set("root", &v.Roots), set("prune", &v.Pruned), number("threshold", &v.Threshold),
 		whole("focus", &v.Focus), whole("flame", &v.FlameZoom),
 		set("picked", &v.Picked), set("zoom", &v.MapZoom), whole("topology", &v.Topology), word("fold", &v.Fold),
-		flag("messages", &v.Messages),
+		flag("messages", &v.Messages), word("advice", &v.Advice),
 		word("band", &v.Band.Context), number("band.low", &v.Band.Low), number("band.high", &v.Band.High),
 	)
 }

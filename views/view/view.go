@@ -48,6 +48,7 @@ type View struct {
 
 	Zeros    bool   // show metrics that are zero everywhere
 	Exact    bool   // show every digit
+	Advice   string // if the findings are open: the key of the one that is explained, or "all"
 	External string // the experiment that the external mode refers to
 
 	Roots, Pruned arrow.Set // of the call tree
