@@ -1,0 +1,91 @@
+package compare
+
+import (
+	"slices"
+
+	"cubist/cube"
+	"cubist/cube/stats"
+)
+
+// A Report is a ranking with names for its numbers, to be written as JSON. A number that is not finite is null.
+type Report struct {
+	Metric    string         `json:"metric"`
+	Unit      string         `json:"unit"`
+	Scale     Scale          `json:"scale"`
+	Sides     string         `json:"sides"`
+	Baseline  string         `json:"baseline"`
+	Subject   string         `json:"subject"`
+	Total     ReportedChange `json:"total"`
+	Increases ReportedList   `json:"increases"`
+	Decreases ReportedList   `json:"decreases"`
+	Metadata  []Fact         `json:"metadata"` // what differs
+}
+
+// A ReportedList is a [Direction] in a report.
+type ReportedList struct {
+	Sum     *float64         `json:"sum"`
+	Count   int              `json:"count"`
+	Largest []ReportedChange `json:"largest"`
+}
+
+// A ReportedChange is a [Change] in a report.
+type ReportedChange struct {
+	Region          string   `json:"region,omitzero"`
+	Callpath        []string `json:"callpath,omitzero"`
+	State           State    `json:"state,omitzero"`
+	Before          *float64 `json:"before"`
+	After           *float64 `json:"after"`
+	BeforeDeviation *float64 `json:"before_deviation,omitzero"`
+	AfterDeviation  *float64 `json:"after_deviation,omitzero"`
+	Difference      *float64 `json:"difference"`
+	Ratio           *float64 `json:"ratio"`
+	Share           *float64 `json:"share,omitzero"`
+	WithinSpread    bool     `json:"within_spread,omitzero"`
+}
+
+func finite(v float64) *float64 {
+	if !stats.Defined(v) {
+		return nil
+	}
+	return &v
+}
+
+func reported(p Pair) ReportedChange {
+	deviation := func(v Value) *float64 {
+		if v.Runs < 2 {
+			return nil
+		}
+		return finite(v.Deviation)
+	}
+	return ReportedChange{
+		State: p.State(), Before: finite(p.Before.Mean), After: finite(p.After.Mean),
+		BeforeDeviation: deviation(p.Before), AfterDeviation: deviation(p.After),
+		Difference: finite(p.Difference()), Ratio: finite(p.Ratio()), WithinSpread: p.WithinSpread(),
+	}
+}
+
+// Report names what a ranking by one metric has found.
+func (c *Comparison) Report(metric *cube.Metric, ranking *Ranking) *Report {
+	list := func(d Direction) ReportedList {
+		list := ReportedList{Count: d.Count}
+		if ranking.Additive {
+			list.Sum = finite(d.Sum)
+		}
+		for _, change := range d.Largest {
+			r := reported(change.Pair)
+			r.Region, r.Share = c.Regions[change.Region].Name, finite(change.Share)
+			for call := change.Call; call != cube.None; call = c.Calls.Parent[call] {
+				r.Callpath = append(r.Callpath, c.Regions[c.Calls.Region[call]].Name)
+			}
+			slices.Reverse(r.Callpath)
+			list.Largest = append(list.Largest, r)
+		}
+		return list
+	}
+	return &Report{
+		Metric: metric.Name, Unit: metric.Unit,
+		Scale: c.Setup.Scale, Sides: c.Setup.Sides, Baseline: c.Setup.Baseline, Subject: c.Setup.Subject,
+		Total: reported(ranking.Total), Increases: list(ranking.Increases), Decreases: list(ranking.Decreases),
+		Metadata: slices.DeleteFunc(c.Facts(), func(f Fact) bool { return !f.Differs() }),
+	}
+}
