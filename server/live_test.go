@@ -124,7 +124,7 @@ func TestAStreamNeedsTheToken(t *testing.T) {
 	refusals := make(chan error, 1)
 	sender := relay.Start(relay.Target{Origin: s.origin, Token: "wrong", Run: "abc"}, func(err error) { refusals <- err })
 	defer sender.Close(new(pieces.Piece), 0)
-	if err := <-refusals; !strings.Contains(err.Error(), "token") || len(s.library.Streamed()) > 0 {
+	if err := <-refusals; !strings.Contains(err.Error(), "token") || len(s.library.All()) > 1 {
 		t.Error(err)
 	}
 }

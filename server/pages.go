@@ -3,11 +3,9 @@ package server
 import (
 	"errors"
 	"net/http"
-	"slices"
 
 	"github.com/a-h/templ"
 
-	"cubist/cube/pieces"
 	"cubist/server/access"
 	"cubist/server/library"
 	"cubist/server/live"
@@ -52,35 +50,6 @@ func (s *Server) visitOrExplain(w http.ResponseWriter, r *http.Request, shown *l
 		fail(w, r, http.StatusUnprocessableEntity, "This profile cannot be opened", explore.Sentence(err))
 	}
 	return nil
-}
-
-var listedStates = map[pieces.State]string{"": "waiting", pieces.Running: "live", pieces.Killed: "killed"}
-
-// libraryPage serves GET {home}.
-func (s *Server) libraryPage(w http.ResponseWriter, r *http.Request) {
-	visitor, catalogue := access.Of(r.Context()), s.library.Catalogue()
-	var running, others []views.Listing
-	for _, e := range slices.Concat(s.library.Streamed(), catalogue.Experiments) {
-		first := e.Reports[0]
-		glance := first.Glance()
-		listing := views.Listing{
-			Title: e.Title, URL: visitor.PathOf(first.ID), Folder: e.Folder, Reports: s.reportLinks(visitor, first),
-			State: listedStates[glance.State], Modified: glance.Written,
-		}
-		if first.Info != nil && first.Info.Mode().IsRegular() {
-			listing.Bytes = first.Info.Size()
-		}
-		if glance.State == pieces.Running {
-			running = append(running, listing)
-		} else {
-			others = append(others, listing)
-		}
-	}
-	var notices []string
-	for _, err := range catalogue.Problems {
-		notices = append(notices, explore.Sentence(err))
-	}
-	render(w, r, http.StatusOK, views.LibraryPage(visitor.Home, append(running, others...), notices))
 }
 
 // experimentPage serves GET {home}e/{id}.

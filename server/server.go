@@ -95,8 +95,8 @@ func (s *Server) Close() (err error) {
 // StartPath returns the path and query to open first: the only experiment, or else the list. It holds the token.
 func (s *Server) StartPath() string {
 	path := s.access.home
-	if experiments := s.library.Known().Experiments; len(experiments) == 1 {
-		path += "e/" + experiments[0].Reports[0].ID
+	if first := s.library.Start(); first != nil {
+		path += "e/" + first.ID
 	}
 	return path + "?token=" + url.QueryEscape(s.config.Token)
 }

@@ -51,19 +51,20 @@ type site struct {
 
 func start(t *testing.T, paths ...string) site {
 	t.Helper()
-	experiments, err := library.New(paths...)
-	must(t, err)
 	finder, err := sources.New()
 	must(t, err)
 	db, err := catalogue.Open("")
 	must(t, err)
 	t.Cleanup(func() { must(t, db.Close()) })
+	experiments, err := library.Open(db, library.Options{Paths: paths})
+	must(t, err)
+	t.Cleanup(func() { must(t, experiments.Close()) })
 	s, err := New(Config{Catalogue: db, Library: experiments, Sources: finder, Token: token, Owner: "root"})
 	must(t, err)
 	t.Cleanup(func() { must(t, s.Close()) })
 	web := httptest.NewServer(s)
 	t.Cleanup(web.Close)
-	return site{s, t, web.URL, s.access.home + "e/" + experiments.Known().Experiments[0].Reports[0].ID}
+	return site{s, t, web.URL, s.access.home + "e/" + experiments.All()[0].Reports[0].ID}
 }
 
 func startOne(t *testing.T) (s site, path string) {

@@ -76,7 +76,7 @@ func startTeamIn(t *testing.T, dataDir, folder string, changes ...func(*Config))
 	t.Helper()
 	db, err := catalogue.Open(dataDir)
 	must(t, err)
-	experiments, err := library.New(folder)
+	experiments, err := library.Open(db, library.Options{Paths: []string{folder}})
 	must(t, err)
 	finder, err := sources.New(filepath.Join(folder, "src"))
 	must(t, err)
@@ -92,10 +92,10 @@ func startTeamIn(t *testing.T, dataDir, folder string, changes ...func(*Config))
 	web := httptest.NewServer(server)
 	s.stop = sync.OnceFunc(func() {
 		web.Close()
-		must(t, errors.Join(server.Close(), finder.Close(), db.Close()))
+		must(t, errors.Join(server.Close(), finder.Close(), experiments.Close(), db.Close()))
 	})
 	t.Cleanup(s.stop)
-	for _, e := range experiments.Known().Experiments {
+	for _, e := range experiments.All() {
 		if e.Title == otherTitle {
 			s.other = e.Reports[0].ID
 		} else {

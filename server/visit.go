@@ -68,11 +68,11 @@ func (v *visit) Source(path string) (shownPath, text string, err error) {
 // Others lists the experiments that are nearest to this one in the library.
 func (v *visit) Others() (others []explore.Choice) {
 	at := 0
-	for _, e := range v.server.library.Known().Experiments {
+	for _, e := range v.server.library.All() {
 		for _, report := range e.Reports {
 			if report.ID == v.report.ID {
 				at = len(others)
-			} else if !report.MayGrow() && access.Of(v.ctx).MayOpen(report.ID) {
+			} else if !report.MayGrow() && !report.IsAnalysis() && access.Of(v.ctx).MayOpen(report.ID) {
 				others = append(others, explore.Choice{Value: report.ID, Title: strings.TrimSpace(e.Title + " " + report.Name)})
 			}
 		}
@@ -97,16 +97,16 @@ func (v *visit) WithOther(id string, use func(*explore.Profile) error) error {
 // Prepare opens the only experiment, if there is just one, so that a fault in it shows at the start.
 // It goes on to work out the first page while the user is still copying the link.
 func (s *Server) Prepare() error {
-	experiments := s.library.Known().Experiments
-	if len(experiments) != 1 {
+	first := s.library.Start()
+	if first == nil {
 		return nil
 	}
-	v := &visit{server: s, ctx: s.asOwner(context.Background()), report: experiments[0].Reports[0]}
+	v := &visit{server: s, ctx: s.asOwner(context.Background()), report: first}
 	err := v.inBackground(func(p *explore.Profile) {
 		time.Sleep(300 * time.Millisecond) // a script asks at once, and maybe for another view
 		explore.NewSession(p, v, "").Render()
 	})
-	if errors.Is(err, live.ErrNotStarted) {
+	if errors.Is(err, live.ErrNotStarted) || errors.Is(err, library.ErrNotAnalysed) {
 		return nil
 	}
 	return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -9,10 +10,12 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
+	"testing/fstest"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"cubist/cube/cubex"
 	"cubist/cube/load"
 	"cubist/cube/synth"
 	"cubist/server"
@@ -65,7 +68,12 @@ func (o serveOptions) serve(ctx context.Context, paths []string) error {
 		return err
 	}
 	defer listener.Close()
-	handler, err := o.newServer(db, listener, paths)
+	experiments, err := o.openLibrary(db, paths)
+	if err != nil {
+		return load.Plain(err)
+	}
+	defer experiments.Close()
+	handler, err := o.newServer(db, experiments, listener)
 	if err != nil {
 		return load.Plain(err)
 	}
@@ -81,37 +89,37 @@ func (o serveOptions) serve(ctx context.Context, paths []string) error {
 	return nil
 }
 
-func (o serveOptions) newServer(db *catalogue.DB, listener *listen.Listener, paths []string) (s *server.Server, err error) {
-	var (
-		experiments *library.Library
-		finder      *sources.Finder
-	)
-	if len(paths) == 0 {
-		experiments, finder = library.Of("plume (demo)", synth.Demo()), sources.FromFS(synth.DemoSources)
-	} else if experiments, err = o.openLibrary(paths); err != nil {
+func (o serveOptions) newServer(db *catalogue.DB, experiments *library.Library, listener *listen.Listener) (*server.Server, error) {
+	finder, err := sources.New(o.sourceDirs...)
+	if err != nil {
 		return nil, err
-	} else if finder, err = sources.New(o.sourceDirs...); err != nil {
-		return nil, err
+	}
+	if experiments.ShowsDemo() && len(o.sourceDirs) == 0 {
+		finder = sources.FromFS(synth.DemoSources)
 	}
 	config := server.Config{Catalogue: db, Library: experiments, Sources: finder}
 	if err := o.access.configure(&config, listener); err != nil {
 		return nil, err
 	}
-	if s, err = server.New(config); err != nil {
+	s, err := server.New(config)
+	if err != nil {
 		return nil, err
 	}
 	return s, s.Prepare()
 }
 
-func (o serveOptions) openLibrary(paths []string) (*library.Library, error) {
-	if o.wait {
-		return library.Awaiting(paths...)
-	}
-	experiments, err := library.New(paths...)
-	if err != nil {
-		if _, stillWrong := library.Awaiting(paths...); stillWrong == nil {
-			err = fmt.Errorf("%w; add --wait if a run is yet to write there", err)
+func (o serveOptions) openLibrary(db *catalogue.DB, paths []string) (*library.Library, error) {
+	options := library.Options{Paths: paths, Await: o.wait}
+	if len(paths) == 0 {
+		var profile bytes.Buffer
+		if err := cubex.Write(&profile, synth.Demo()); err != nil {
+			return nil, err
 		}
+		options.Demo, options.DemoFirst = fstest.MapFS{"plume/profile.cubex": {Data: profile.Bytes()}}, "plume"
+	}
+	experiments, err := library.Open(db, options)
+	if _, vacant := errors.AsType[library.Vacant](err); vacant {
+		err = fmt.Errorf("%w; add --wait if a run is yet to write there", err)
 	}
 	return experiments, err
 }

@@ -15,6 +15,9 @@ import (
 // File is the name of the database in a data directory.
 const File = "catalogue.db"
 
+// ErrNotDurable is the error for a change that a catalogue in memory would forget.
+var ErrNotDurable = errors.New("this server has no data directory, so it can store nothing; start it with --data DIR")
+
 // A DB is an open catalogue. It is safe for concurrent use.
 type DB struct {
 	Queries
@@ -58,6 +61,9 @@ func (db *DB) open() (err error) {
 
 // Dir returns the data directory, or "" if the catalogue is in memory.
 func (db *DB) Dir() string { return db.dir }
+
+// Durable reports whether what is written outlasts the server.
+func (db *DB) Durable() bool { return db.dir != "" }
 
 // Close closes the database and lets another server have the directory.
 func (db *DB) Close() (err error) {

@@ -1,130 +1,226 @@
-// Package library knows which experiments a server shows, and keeps those open that are in use.
+// Package library knows which experiments a server shows, stores those that are sent to it, and keeps open those that
+// are in use.
+//
+// Each change is written to the catalogue first. Requests are answered from a copy in memory, so that none waits for a
+// network file system, and listing opens no profile.
 package library
 
 import (
-	"crypto/sha256"
+	"cmp"
+	"context"
 	"errors"
-	"fmt"
 	"io/fs"
-	"regexp"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
+	"weak"
 
-	"cubist/cube"
+	"cubist/server/catalogue"
 	"cubist/server/live"
 )
 
 // ErrUnknown is the error for an ID that no report has.
 var ErrUnknown = errors.New("this server has no such experiment")
 
-// rescanAfter keeps a burst of requests from walking a parallel file system again and again.
-const rescanAfter = 2 * time.Second
-
-// An Experiment is one run, with its reports. The one to start on comes first.
-type Experiment struct {
-	Title, Folder string
-	Reports       []*Report
-}
-
-// A Report is one profile of an experiment.
-type Report struct {
-	ID, Name   string
-	Experiment *Experiment
-	Info       fs.FileInfo // when it was listed; nil for one that is no file
-
-	path string
-	open func() (*cube.Experiment, error)
-
-	followed string // the directory of a run that is yet to write the file
-	stream   *live.Stream
-}
-
-// A Catalogue is what a library's paths held at one time. It does not change.
-type Catalogue struct {
-	Experiments []*Experiment
-	Problems    []error // with paths that could not be listed in full
-
-	reports map[string]*Report
+// Options say what a library shows besides what its catalogue stores, and what it accepts.
+type Options struct {
+	// Paths are profiles, traces, experiment directories and folders of them. They are watched, and never changed.
+	Paths []string
+	// Await takes a path that holds nothing to show for the directory of a run that is yet to start.
+	Await bool
+	// Demo has experiment directories to show if there is nothing else. DemoFirst names the one to start on.
+	Demo      fs.FS
+	DemoFirst string
+	// MaxUpload is the most bytes that one upload may have, packed or unpacked. Zero means [DefaultMaxUpload].
+	MaxUpload int64
 }
 
 // A Library is safe for concurrent use.
 type Library struct {
-	scan func() *Catalogue
+	db      *catalogue.DB
+	options Options
+	store   *store
 
-	scanning  sync.Mutex
-	scanned   time.Time
-	catalogue *Catalogue
+	changing sync.Mutex // held from reading an experiment to putting its successor, across writes to the catalogue
+	purgers  []func(q catalogue.Queries, id string) error
 
-	shelf shelf
+	mutex    sync.Mutex
+	known    map[string]*Experiment // by ID, also those whose files are out of sight
+	sorted   []*Experiment          // nil after a change
+	revision int64
+
+	watch watch
 	runs  runs
+	shelf shelf
+
+	unsummarized chan struct{} // signals that there may be some
+	closing      context.Context
+	stop         context.CancelFunc
+	working      sync.WaitGroup
 }
 
-// New shows profiles, experiment directories and folders of them. It fails on a path that is none of these.
-func New(paths ...string) (*Library, error) { return open(paths, false) }
-
-// Awaiting is [New], but takes a path that holds nothing to show for the directory of a run that is yet to start.
-func Awaiting(paths ...string) (*Library, error) { return open(paths, true) }
-
-func open(paths []string, await bool) (*Library, error) {
-	l := &Library{scan: func() *Catalogue { return scan(paths, await) }}
-	for _, problem := range l.Catalogue().Problems {
-		if !errors.Is(problem, errTooMany) {
-			return nil, problem
-		}
+// Open reads the catalogue and searches the paths. It fails on a path that holds no experiment.
+func Open(db *catalogue.DB, options Options) (*Library, error) {
+	options.MaxUpload = cmp.Or(options.MaxUpload, DefaultMaxUpload)
+	l := &Library{
+		db: db, options: options, store: newStore(db.Dir()), known: map[string]*Experiment{},
+		revision: time.Now().UnixMicro(), unsummarized: make(chan struct{}, 1),
+		runs: runs{followed: map[string]weak.Pointer[live.Run]{}, problems: map[string]error{}},
 	}
+	l.closing, l.stop = context.WithCancel(context.Background())
+	if err := l.open(); err != nil {
+		return nil, errors.Join(err, l.Close())
+	}
+	if len(l.All()) > 1 { // the page of an only experiment should have the cores to itself
+		l.wantSummaries()
+	}
+	l.working.Go(l.keepWatch)
+	l.working.Go(l.keepSummarizing)
+	l.working.Go(l.keepStreams)
 	return l, nil
 }
 
-// Of shows one experiment that has no file.
-func Of(title string, e *cube.Experiment) *Library {
-	experiment := &Experiment{Title: title}
-	report := &Report{ID: identify(title, ""), Experiment: experiment}
-	report.open = func() (*cube.Experiment, error) { return e, nil }
-	experiment.Reports = []*Report{report}
-	catalogue := &Catalogue{Experiments: []*Experiment{experiment}, reports: map[string]*Report{report.ID: report}}
-	return &Library{scan: func() *Catalogue { return catalogue }}
-}
-
-// Catalogue returns what the paths hold now.
-func (l *Library) Catalogue() *Catalogue {
-	l.scanning.Lock()
-	defer l.scanning.Unlock()
-	if time.Since(l.scanned) > rescanAfter {
-		l.catalogue, l.scanned = l.scan(), time.Now()
+func (l *Library) open() error {
+	records, err := readRecords(l.db)
+	if err != nil {
+		return err
 	}
-	return l.catalogue
-}
-
-// Known returns what the paths held when they were last listed, without touching the disk.
-func (l *Library) Known() *Catalogue {
-	l.scanning.Lock()
-	defer l.scanning.Unlock()
-	if l.catalogue == nil {
-		l.catalogue = l.scan()
+	for i := range records {
+		records[i].listed = records[i].isStored()
 	}
-	return l.catalogue
-}
-
-// Find returns the report with an ID.
-func (l *Library) Find(id string) (*Report, error) {
-	if streamed := l.runs.streamedAs(id); streamed != nil {
-		return streamed, nil
+	l.put(records...)
+	if err := l.store.recover(l.isStored); err != nil {
+		return err
 	}
-	for _, catalogue := range []func() *Catalogue{l.Known, l.Catalogue} {
-		if report := catalogue().reports[id]; report != nil {
-			return report, nil
+	if l.options.Demo != nil && len(l.options.Paths) == 0 && len(l.listed()) == 0 {
+		if l.watch.demo, err = l.store.unpackDemo(l.options.Demo); err != nil {
+			return err
+		}
+		l.options.Paths = []string{l.watch.demo}
+	}
+	l.scan()
+	for _, problem := range l.Problems() {
+		if !errors.Is(problem, errTooMany) {
+			return problem
 		}
 	}
-	return nil, ErrUnknown
+	return nil
 }
 
-var notInSlug = regexp.MustCompile(`[^a-z0-9]+`)
+// Close stores what has been streamed, and ends the work in the background.
+func (l *Library) Close() error {
+	l.mutex.Lock()
+	l.stop()
+	l.mutex.Unlock()
+	l.working.Wait()
+	l.storeStreams(true)
+	return l.store.close()
+}
 
-// identify makes an ID that a person can recognise, that survives a restart, and that gives no folder away.
-func identify(title, path string) string {
-	const longest = 40
-	slug := notInSlug.ReplaceAllString(strings.ToLower(title), "-")
-	hash := sha256.Sum256([]byte(path))
-	return strings.TrimPrefix(fmt.Sprintf("%s-%x", strings.Trim(slug[:min(longest, len(slug))], "-"), hash[:6]), "-")
+// put lists experiments in place of their predecessors.
+func (l *Library) put(experiments ...Experiment) {
+	if len(experiments) == 0 {
+		return
+	}
+	for i := range experiments {
+		l.complete(&experiments[i])
+	}
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	for _, e := range experiments {
+		l.known[e.ID] = e.linked()
+	}
+	l.sorted = nil
+	l.revision++
+}
+
+func (l *Library) forget(ids ...string) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	for _, id := range ids {
+		delete(l.known, id)
+	}
+	l.sorted = nil
+	l.revision++
+}
+
+// get returns nil for an ID that the library has never seen.
+func (l *Library) get(id string) *Experiment {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.known[id]
+}
+
+// listed returns what can be shown, the trash included, the latest first. The caller must not change the slice.
+func (l *Library) listed() []*Experiment {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.sorted == nil {
+		l.sorted = slices.DeleteFunc(slices.Collect(maps.Values(l.known)), func(e *Experiment) bool { return !e.listed })
+		slices.SortFunc(l.sorted, func(a, b *Experiment) int {
+			if order := b.Date.Compare(a.Date.Time); order != 0 {
+				return order
+			}
+			return strings.Compare(a.ID, b.ID)
+		})
+	}
+	return l.sorted
+}
+
+// All returns the experiments outside the trash, the latest first, without touching the disk.
+func (l *Library) All() []*Experiment {
+	return slices.DeleteFunc(slices.Clone(l.listed()), (*Experiment).InTrash)
+}
+
+// Revision changes whenever a listing may have, also across a restart.
+func (l *Library) Revision() int64 {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.revision
+}
+
+// ShowsDemo reports whether the demo is listed, for want of anything else.
+func (l *Library) ShowsDemo() bool { return l.watch.demo != "" }
+
+// Start returns the report to open first: that of the demo, or of the only experiment in the paths. Otherwise it
+// returns nil, and the list is the place to start.
+func (l *Library) Start() *Report {
+	watched := slices.DeleteFunc(l.All(), func(e *Experiment) bool {
+		return e.Origin != Watched && (e.Origin != Demo || e.ID != demoID(l.options.DemoFirst))
+	})
+	if len(watched) != 1 {
+		return nil
+	}
+	return watched[0].Reports[0]
+}
+
+// Experiment returns the experiment that has an ID, or that a report with the ID is of. It may be in the trash.
+func (l *Library) Experiment(id string) (*Experiment, error) {
+	id, _, _ = strings.Cut(id, ".")
+	e := l.get(id)
+	if e == nil || !e.listed {
+		l.awaitScan(findPatience)
+		e = l.get(id)
+	}
+	if e == nil || !e.listed {
+		return nil, ErrUnknown
+	}
+	return e, nil
+}
+
+// Find returns the report with an ID. An experiment's ID stands for its measured profile, or else its first report.
+func (l *Library) Find(id string) (*Report, error) {
+	e, err := l.Experiment(id)
+	if err != nil || e.InTrash() {
+		return nil, ErrUnknown
+	}
+	if at := slices.IndexFunc(e.Reports, func(r *Report) bool { return r.ID == id }); at >= 0 {
+		return e.Reports[at], nil
+	}
+	if id == e.ID {
+		return e.Reports[0], nil
+	}
+	return nil, ErrUnknown
 }

@@ -1,15 +1,19 @@
 package library
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
 
-	"cubist/cube"
 	"cubist/cube/cubetest"
+	"cubist/cube/cubex"
+	"cubist/server/catalogue"
 )
 
 func folderWith(t *testing.T, names ...string) string {
@@ -18,26 +22,67 @@ func folderWith(t *testing.T, names ...string) string {
 	return dir
 }
 
-func touch(t *testing.T, dir string, names ...string) {
+func must(t testing.TB, err error) {
 	t.Helper()
-	for _, name := range names {
-		path := filepath.Join(dir, name)
-		_ = os.MkdirAll(filepath.Dir(path), 0o700)
-		if err := os.WriteFile(path, nil, 0o600); err != nil {
-			t.Fatal(err)
-		}
+	if err != nil {
+		t.Fatal(err)
 	}
 }
 
-func listed(c *Catalogue) string {
+func write(t testing.TB, path, content string) {
+	t.Helper()
+	must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	must(t, os.WriteFile(path, []byte(content), 0o600))
+}
+
+func touch(t *testing.T, dir string, names ...string) {
+	t.Helper()
+	for _, name := range names {
+		write(t, filepath.Join(dir, name), "")
+	}
+}
+
+// profile returns a file in which each of two processes spends some seconds in main, and one more in MPI_Send.
+func profile(t testing.TB, seconds float64) string {
+	e := cubetest.New("main(MPI_Send)", 2, 1)
+	cubetest.AddMetric(e, "", "time", seconds, seconds, 1, 1)
+	var file strings.Builder
+	must(t, cubex.Write(&file, e))
+	return file.String()
+}
+
+// An opened library closes with its test, unless it is stopped before.
+type opened struct {
+	*Library
+	shut func()
+}
+
+func open(t testing.TB, dataDir string, paths ...string) opened {
+	t.Helper()
+	return openWith(t, dataDir, Options{Paths: paths})
+}
+
+func openWith(t testing.TB, dataDir string, options Options) opened {
+	t.Helper()
+	db, err := catalogue.Open(dataDir)
+	must(t, err)
+	l, err := Open(db, options)
+	must(t, err)
+	shut := sync.OnceFunc(func() { must(t, errors.Join(l.Close(), db.Close())) })
+	t.Cleanup(shut)
+	return opened{l, shut}
+}
+
+func listed(l opened) string {
 	var lines []string
-	for _, e := range c.Experiments {
+	for _, e := range l.All() {
 		line := e.Title
 		for _, report := range e.Reports {
 			line += " " + report.Name
 		}
 		lines = append(lines, strings.TrimSpace(line))
 	}
+	slices.Sort(lines)
 	return strings.Join(lines, "; ")
 }
 
@@ -47,27 +92,23 @@ func TestAFolderListsItsExperimentsOnce(t *testing.T) {
 	if err := os.Symlink(dir, filepath.Join(dir, "runs", "loop")); err != nil {
 		t.Fatal(err)
 	}
-	l, err := New(dir, filepath.Join(dir, "a.cubex"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if got, want := listed(l.Catalogue()), "a.cubex; b.cubex; one scout.cubex profile.cubex; two profile.cubex"; got != want {
+	l := open(t, "", dir, filepath.Join(dir, "a.cubex"))
+	if got, want := listed(l), "a.cubex; b.cubex; one scout.cubex profile.cubex; two profile.cubex"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestANamedFileBringsNoOthers(t *testing.T) {
 	dir := folderWith(t, "run/profile.cubex", "run/scout.cubex")
-	l, err := New(filepath.Join(dir, "run", "profile.cubex"))
-	if err != nil || listed(l.Catalogue()) != "run profile.cubex" {
-		t.Errorf("%v, %v", listed(l.Catalogue()), err)
+	if got := listed(open(t, "", filepath.Join(dir, "run", "profile.cubex"))); got != "run profile.cubex" {
+		t.Error(got)
 	}
 }
 
 func TestAPathWithoutProfilesIsNamed(t *testing.T) {
 	dir := folderWith(t, "notes.txt")
 	for _, path := range []string{dir, filepath.Join(dir, "missing")} {
-		if _, err := New(path); err == nil || !strings.HasPrefix(err.Error(), path+": ") {
+		if _, err := Open(open(t, "").db, Options{Paths: []string{path}}); err == nil || !strings.HasPrefix(err.Error(), path+": ") {
 			t.Errorf("%s: %v", path, err)
 		}
 	}
@@ -76,7 +117,7 @@ func TestAPathWithoutProfilesIsNamed(t *testing.T) {
 func TestANewRunAppears(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		dir := folderWith(t, "a.cubex")
-		l, _ := New(dir)
+		l := open(t, "", dir)
 		touch(t, dir, "b.cubex")
 		time.Sleep(2 * rescanAfter)
 		if _, err := l.Find(identify("b.cubex", filepath.Join(dir, "b.cubex"))); err != nil {
@@ -85,26 +126,24 @@ func TestANewRunAppears(t *testing.T) {
 	})
 }
 
-type counter struct{ open *int }
-
-func (c counter) Close() error { *c.open--; return nil }
-
 func TestOnlyAFewIdleProfilesStayOpen(t *testing.T) {
-	var l Library
-	open := 0
-	borrow := func(id string) *Lease {
-		lease, _ := l.Borrow(&Report{ID: id, open: func() (*cube.Experiment, error) {
-			e := cubetest.New("main", 1, 1)
-			e.Storage, open = counter{&open}, open+1
-			return e, nil
-		}})
+	dir := t.TempDir()
+	for name := range strings.FieldsSeq("held a b c d e f") {
+		write(t, filepath.Join(dir, name, "profile.cubex"), profile(t, 1))
+	}
+	l := open(t, "", dir)
+	borrow := func(name string) *Lease {
+		report, err := l.Find(identify(name, filepath.Join(dir, name)))
+		must(t, err)
+		lease, err := l.Borrow(report)
+		must(t, err)
 		return lease
 	}
 	held := borrow("held")
 	for id := range strings.FieldsSeq("a b c held d e f a") {
 		borrow(id).Release()
 	}
-	if again := borrow("held"); open != maxIdle+1 || again.Profile != held.Profile {
-		t.Errorf("%d are open", open)
+	if again := borrow("held"); len(l.shelf.current) != maxIdle+1 || again.Profile != held.Profile {
+		t.Errorf("%d are open", len(l.shelf.current))
 	}
 }

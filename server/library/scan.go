@@ -9,152 +9,198 @@ import (
 	"slices"
 	"strings"
 
-	"cubist/cube"
 	"cubist/cube/load"
+	"cubist/cube/text"
+	"cubist/measure/otf2"
 	"cubist/measure/result"
 )
 
 // A scratch folder can hold millions of files, so a scan has limits.
 const (
 	maxDepth   = 4
-	maxFolders = 5000
+	maxFolders = 50_000
 )
 
-var errTooMany = fmt.Errorf("only the first %d folders were searched; serve one further down for the rest", maxFolders)
+var errTooMany = fmt.Errorf("only the first %s folders were searched; serve one further down for the rest",
+	text.Whole(maxFolders))
 
-// scan lists the experiments under paths, in the order of the paths and then of their names.
-func scan(paths []string, await bool) *Catalogue {
-	c := &Catalogue{reports: map[string]*Report{}}
-	for _, path := range paths {
-		if err := c.addPath(path, await); err != nil {
-			c.Problems = append(c.Problems, load.Plain(err))
-		}
-	}
-	return c
+// Vacant is the error for a path that holds nothing to show, but that a run could yet write to.
+type Vacant struct{ error }
+
+// A find is an experiment on disk.
+type find struct {
+	path string // absolute: of its directory, or of its file if it shares that with others
+	dir  string
+	contents
 }
 
-func (c *Catalogue) addPath(path string, await bool) error {
+func (f *find) title() string { return strings.ToValidUTF8(filepath.Base(f.path), "�") }
+
+// A scan searches paths for experiments. It reads folders, and opens no file.
+type scan struct {
+	await   bool
+	skip    []string // folders, with their links resolved
+	stopped func() bool
+
+	finds   []*find
+	byPath  map[string]*find
+	folders int
+}
+
+// path adds what a path holds, in the order of its names.
+func (s *scan) path(path string) error {
+	absolute, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
 	info, err := os.Stat(path)
-	if await && errors.Is(err, fs.ErrNotExist) {
-		return c.follow(path)
-	}
-	if err != nil {
-		return err
-	}
-	if !info.IsDir() {
-		c.add(filepath.Dir(path), filepath.Base(path))
+	switch {
+	case s.await && errors.Is(err, fs.ErrNotExist):
+		s.follow(absolute)
+		return nil
+	case errors.Is(err, fs.ErrNotExist):
+		return Vacant{load.Plain(err)}
+	case err != nil:
+		return load.Plain(err)
+	case !info.IsDir():
+		s.file(filepath.Dir(absolute), filepath.Base(absolute))
 		return nil
 	}
-	w := walk{Catalogue: c, seen: map[string]bool{}}
-	if err := w.folder(path, 0); err != nil {
-		return err
+	w := walk{scan: s, seen: map[string]bool{}}
+	resolved, err := filepath.EvalSymlinks(absolute)
+	if err == nil {
+		err = w.folder(absolute, resolved, 0)
 	}
-	if len(w.seen) > maxFolders {
+	switch s.folders += len(w.seen); {
+	case err != nil || w.found && len(w.seen) <= maxFolders:
+		return load.Plain(err)
+	case len(w.seen) > maxFolders:
 		return fmt.Errorf("%s: %w", path, errTooMany)
-	}
-	if w.found {
+	case s.await:
+		s.follow(absolute)
 		return nil
 	}
-	if await {
-		return c.follow(path)
-	}
-	_, err = load.WaitStates.Resolve(path) // it says what the folder holds instead
-	return err
-}
-
-// follow lists the directory of a run that has not written its profile, under the ID which that will have.
-func (c *Catalogue) follow(dir string) error {
-	absolute, err := filepath.Abs(dir)
-	if err != nil {
-		return err
-	}
-	e := &Experiment{Title: filepath.Base(absolute), Folder: dir}
-	report := e.report(absolute, result.Profile)
-	if report.followed = dir; c.reports[report.ID] == nil {
-		e.Reports, c.reports[report.ID], c.Experiments = []*Report{report}, report, append(c.Experiments, e)
+	if _, err = load.WaitStates.Resolve(path); err != nil { // it says what the folder holds instead
+		return Vacant{err}
 	}
 	return nil
 }
 
-func (e *Experiment) report(absoluteFolder, name string) *Report {
-	path := filepath.Join(e.Folder, name)
-	return &Report{
-		ID: identify(e.Title, filepath.Join(absoluteFolder, name)), Experiment: e, path: path,
-		open: func() (*cube.Experiment, error) { return load.Open(path) },
+// at returns the find for a path, since several paths can lead to one.
+func (s *scan) at(path, dir string) *find {
+	if s.byPath == nil {
+		s.byPath = map[string]*find{}
+	}
+	if s.byPath[path] == nil {
+		s.byPath[path] = &find{path: path, dir: dir}
+		s.finds = append(s.finds, s.byPath[path])
+	}
+	return s.byPath[path]
+}
+
+// follow adds the directory of a run that has not written its profile.
+func (s *scan) follow(dir string) {
+	if f := s.at(dir, dir); f.Reports == nil {
+		f.Reports, f.Growing = []string{result.Profile}, true
 	}
 }
 
+// file adds a report or an anchor. One with a usual name is part of its directory's experiment.
+func (s *scan) file(dir, name string) {
+	path := filepath.Join(dir, name)
+	if name == usualAnchor || slices.Contains(load.WaitStates, name) {
+		path = dir
+	}
+	s.at(path, dir).add(name)
+}
+
+func (f *find) add(name string) {
+	if isAnchor(name) {
+		f.Trace = name
+	} else if !slices.Contains(f.Reports, name) {
+		f.Reports = append(f.Reports, name)
+	}
+}
+
+const usualAnchor = "traces" + otf2.Extension
+
+func isAnchor(name string) bool { return filepath.Ext(name) == otf2.Extension && name[0] != '.' }
+
 type walk struct {
-	*Catalogue
+	*scan
 	seen  map[string]bool // folders, with their links resolved
 	found bool
 }
 
-func (w *walk) folder(path string, depth int) error {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err != nil || w.seen[resolved] || len(w.seen) > maxFolders {
-		return err
+func (w *walk) folder(path, resolved string, depth int) error {
+	if w.seen[resolved] || len(w.seen) > maxFolders || slices.Contains(w.skip, resolved) || w.stopped != nil && w.stopped() {
+		return nil
 	}
 	w.seen[resolved] = true
 	entries, err := os.ReadDir(path)
 	if err != nil {
 		return err
 	}
-	reports := load.WaitStates.Reports(entries)
-	w.found = w.found || len(reports) > 0
-	switch {
-	case len(reports) > 0 && reports[0] == "." && load.HasPieces(path):
-		return w.follow(path)
-	case len(reports) > 0 && reports[0] == ".":
-		w.add(path, reports...)
+	reports, anchors := load.WaitStates.Reports(entries), anchorsAmong(entries)
+	w.found = w.found || len(reports)+len(anchors) > 0
+	w.add(path, reports, anchors)
+	if slices.Contains(reports, ".") {
 		return nil // the folders of a TAU profile are parts of it
-	case len(reports) > 0 && slices.Contains(load.WaitStates, reports[0]):
-		w.add(path, reports...)
-	default:
-		for _, name := range reports {
-			w.add(path, name)
-		}
 	}
 	for _, entry := range entries {
-		// A trace keeps a file for each location in its "traces" folder.
-		skip := strings.HasPrefix(entry.Name(), ".") || entry.Name() == "traces" && len(reports) > 0
-		if depth < maxDepth && !skip && isFolder(path, entry) {
-			_ = w.folder(filepath.Join(path, entry.Name()), depth+1) // shared disks are full of others' closed folders
+		// A trace keeps files for each location in a folder, and does so before it has an anchor.
+		name := entry.Name()
+		ofTrace := slices.Contains(anchors, name+otf2.Extension) || name == "traces" && len(reports) > 0
+		if depth == maxDepth || ofTrace || name[0] == '.' {
+			continue
+		}
+		if target, ok := folderAt(resolved, entry); ok {
+			_ = w.folder(filepath.Join(path, name), target, depth+1) // shared disks are full of others' closed folders
 		}
 	}
 	return nil
 }
 
-func isFolder(parent string, entry fs.DirEntry) bool {
-	if entry.Type()&fs.ModeSymlink == 0 {
-		return entry.IsDir()
+func (w *walk) add(dir string, reports, anchors []string) {
+	isDirectory := len(reports) > 0 && slices.Contains(load.WaitStates, reports[0])
+	if isDirectory && reports[0] == "." && load.HasPieces(dir) {
+		w.follow(dir)
+		reports = nil
 	}
-	info, err := os.Stat(filepath.Join(parent, entry.Name()))
-	return err == nil && info.IsDir()
+	for _, name := range reports {
+		if isDirectory {
+			w.at(dir, dir).add(name)
+		} else {
+			w.file(dir, name)
+		}
+	}
+	for _, name := range anchors {
+		if len(anchors) == 1 && (isDirectory || len(reports) == 0) {
+			w.at(dir, dir).add(name)
+		} else {
+			w.file(dir, name)
+		}
+	}
 }
 
-// add lists reports in one folder as an experiment, unless an earlier path led to them.
-func (c *Catalogue) add(folder string, names ...string) {
-	absolute, err := filepath.Abs(folder)
-	if err != nil {
-		c.Problems = append(c.Problems, err)
-		return
-	}
-	e := &Experiment{Title: names[0], Folder: folder}
-	if names[0] == "." || slices.Contains(load.WaitStates, names[0]) {
-		e.Title = filepath.Base(absolute)
-	}
-	for _, name := range names {
-		report := e.report(absolute, name)
-		if name != "." && name != e.Title {
-			report.Name = name
-		}
-		report.Info, err = os.Stat(report.path)
-		if !errors.Is(err, fs.ErrNotExist) && c.reports[report.ID] == nil {
-			e.Reports, c.reports[report.ID] = append(e.Reports, report), report
+func anchorsAmong(entries []fs.DirEntry) (names []string) {
+	for _, entry := range entries {
+		if !entry.IsDir() && isAnchor(entry.Name()) {
+			names = append(names, entry.Name())
 		}
 	}
-	if len(e.Reports) > 0 {
-		c.Experiments = append(c.Experiments, e)
+	return names
+}
+
+// folderAt returns the path without links of an entry that is a folder, or leads to one.
+func folderAt(resolvedParent string, entry fs.DirEntry) (resolved string, ok bool) {
+	path := filepath.Join(resolvedParent, entry.Name())
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return path, entry.IsDir()
 	}
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return "", false
+	}
+	resolved, err := filepath.EvalSymlinks(path)
+	return resolved, err == nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"cubist/cube/load"
 	"cubist/server/live"
 	"cubist/views/explore"
 )
@@ -44,6 +45,9 @@ func (l *Library) Borrow(report *Report) (*Lease, error) {
 			return nil, err
 		}
 		return &Lease{Profile: profile, run: run}, nil
+	}
+	if report.analysis && report.stat() == nil {
+		return nil, ErrNotAnalysed
 	}
 	lease := &Lease{shelf: &l.shelf, held: l.shelf.take(report)}
 	var err error
@@ -122,7 +126,7 @@ func (r *Report) stat() fs.FileInfo {
 }
 
 func (r *Report) profile() (*explore.Profile, error) {
-	e, err := r.open()
+	e, err := load.Open(r.path)
 	if err != nil {
 		return nil, err
 	}

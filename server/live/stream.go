@@ -2,9 +2,12 @@ package live
 
 import (
 	"errors"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
+	"cubist/cube"
 	"cubist/cube/pieces"
 )
 
@@ -162,4 +165,14 @@ func (s *Stream) Glance() Glance {
 		g.State = pieces.Finished
 	}
 	return g
+}
+
+// Assemble returns all that has arrived by now as an experiment, or nil if that is nothing.
+func (s *Stream) Assemble() *cube.Experiment {
+	all, _ := s.poll() // a stream has no faults
+	run := inOrder(all, slices.Sorted(maps.Keys(all)))
+	if run.Members() == nil {
+		return nil
+	}
+	return run.Assemble()
 }

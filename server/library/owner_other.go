@@ -1,0 +1,7 @@
+//go:build !unix
+
+package library
+
+import "io/fs"
+
+func ownerOf(fs.FileInfo) string { return "" }

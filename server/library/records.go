@@ -1,0 +1,65 @@
+package library
+
+import (
+	"database/sql/driver"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
+	"fmt"
+
+	"cubist/cube/pieces"
+	"cubist/server/catalogue"
+)
+
+const recordColumns = `id, origin, place, contents, version, name, application, tags, owner, date, bytes, summary, trashed`
+
+func (e *Experiment) columns() []any {
+	return []any{
+		&e.ID, &e.Origin, &e.place, inJSON{&e.contents}, &e.summarized, &e.Title, &e.application, inJSON{&e.Tags},
+		&e.Owner, &e.Date, &e.Bytes, inJSON{&e.Summary}, &e.Trashed,
+	}
+}
+
+func readRecords(db *catalogue.DB) ([]Experiment, error) {
+	records, err := db.All((*Experiment).columns, `SELECT `+recordColumns+` FROM experiments`)
+	for i := range records {
+		records[i].version, records[i].State = records[i].summarized, records[i].Summary.state()
+	}
+	return records, err
+}
+
+func (s *Summary) state() pieces.State {
+	if s.Metadata[pieces.IncompleteKey] != "" {
+		return pieces.Killed
+	}
+	return pieces.Finished
+}
+
+func (e *Experiment) save(q catalogue.Queries) error {
+	_, err := q.Exec(`INSERT INTO experiments (`+recordColumns+`)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+		ON CONFLICT (id) DO UPDATE SET origin = $2, place = $3, contents = $4, version = $5, name = $6, application = $7,
+			tags = $8, owner = $9, date = $10, bytes = $11, summary = $12, trashed = $13`, e.columns()...)
+	return err
+}
+
+// save writes experiments to the catalogue, all or none.
+func (l *Library) save(experiments ...Experiment) error {
+	return l.db.Write(func(q catalogue.Queries) error {
+		for _, e := range experiments {
+			if err := e.save(q); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// inJSON is a column that holds a value as JSON text.
+type inJSON struct{ pointer any }
+
+func (c inJSON) Value() (driver.Value, error) {
+	text, err := json.Marshal(c.pointer, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+	return string(text), err
+}
+
+func (c inJSON) Scan(column any) error { return json.Unmarshal(fmt.Append(nil, column), c.pointer) }

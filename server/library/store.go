@@ -1,0 +1,261 @@
+package library
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sync/errgroup"
+
+	"cubist/cube"
+	"cubist/cube/cubex"
+	"cubist/measure/result"
+)
+
+// The folders of a data directory that hold experiments.
+const (
+	storedFolder   = "uploads"  // a folder for each content, named by its hash
+	incomingFolder = "incoming" // what is not yet whole
+	cacheFolder    = "cache"    // what can be worked out again, by experiment
+)
+
+// Names in the incoming folder start with one of these.
+const (
+	workPrefix = "work-"
+	// doubtPrefix is followed by the hash of content that the catalogue is about to take on or let go. Only such
+	// content is ever removed after a crash, so a catalogue that is lost or out of date costs no upload.
+	doubtPrefix = "doubt-"
+)
+
+// A store keeps the files of experiments, once for each content.
+type store struct {
+	dir       string
+	temporary bool
+	reading   sync.RWMutex // held for reading by backups, which must find what their catalogue names
+}
+
+// newStore makes no folder until there is something to put in it.
+func newStore(dataDir string) *store {
+	if dataDir == "" {
+		return &store{dir: filepath.Join(os.TempDir(), "cubist-"+rand.Text()), temporary: true}
+	}
+	if absolute, err := filepath.Abs(dataDir); err == nil {
+		dataDir = absolute
+	}
+	return &store{dir: dataDir}
+}
+
+func (s *store) path(hash string) string { return filepath.Join(s.dir, storedFolder, hash) }
+func (s *store) cache(id string) string  { return filepath.Join(s.dir, cacheFolder, id) }
+func (s *store) incoming() string        { return filepath.Join(s.dir, incomingFolder) }
+
+// folders returns those that a scan must keep out of, with their links resolved.
+func (s *store) folders() []string {
+	dir, err := filepath.EvalSymlinks(s.dir)
+	if err != nil {
+		return nil
+	}
+	return []string{filepath.Join(dir, storedFolder), filepath.Join(dir, incomingFolder), filepath.Join(dir, cacheFolder)}
+}
+
+// workspace returns a new folder. Its user removes it, or else the next start does.
+func (s *store) workspace() (string, error) {
+	if err := os.MkdirAll(s.incoming(), 0o700); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(s.incoming(), workPrefix)
+}
+
+func (s *store) unpackDemo(demo fs.FS) (string, error) {
+	dir, err := s.workspace()
+	if err != nil {
+		return "", err
+	}
+	return dir, os.CopyFS(dir, demo)
+}
+
+// recover removes what a server that was killed has left unfinished.
+func (s *store) recover(inUse func(hash string) bool) error {
+	entries, err := os.ReadDir(s.incoming())
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	for _, entry := range entries {
+		if hash, inDoubt := strings.CutPrefix(entry.Name(), doubtPrefix); inDoubt && len(hash) == 2*sha256.Size {
+			err = errors.Join(err, s.settle(hash, inUse(hash)))
+		} else if strings.HasPrefix(entry.Name(), workPrefix) {
+			err = errors.Join(err, os.RemoveAll(filepath.Join(s.incoming(), entry.Name())))
+		}
+	}
+	return err
+}
+
+func (s *store) close() error {
+	if s.temporary {
+		return os.RemoveAll(s.dir)
+	}
+	return nil
+}
+
+func (s *store) doubtOf(hash string) string { return filepath.Join(s.incoming(), doubtPrefix+hash) }
+
+// doubt comes before each change to what the catalogue says of some content, and settle after it.
+func (s *store) doubt(hash string) error {
+	if err := os.MkdirAll(s.incoming(), 0o700); err != nil {
+		return err
+	}
+	return os.WriteFile(s.doubtOf(hash), nil, 0o600)
+}
+
+// settle removes content that is not in use. It is first moved away, so that a part of it is never taken for the whole.
+func (s *store) settle(hash string, inUse bool) error {
+	if !inUse {
+		doomed := filepath.Join(s.incoming(), workPrefix+rand.Text())
+		if err := os.Rename(s.path(hash), doomed); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+		_ = os.RemoveAll(doomed) // NFS keeps a file that is open; the next start tries again
+	}
+	if err := os.Remove(s.doubtOf(hash)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// A parcel is a folder with the files of one experiment, and nothing else.
+type parcel struct {
+	dir   string
+	files map[string]storedFile // by path within the folder, with slashes
+}
+
+type storedFile struct {
+	hash  [sha256.Size]byte
+	bytes int64
+}
+
+// writeFile makes a new file from what produce writes.
+func writeFile(root *os.Root, name string, produce func(io.Writer) error) (stored storedFile, err error) {
+	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return stored, err
+	}
+	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return stored, err
+	}
+	hash := sha256.New()
+	if err = produce(io.MultiWriter(file, hash)); err == nil {
+		stored.bytes, err = file.Seek(0, io.SeekCurrent)
+	}
+	if closeErr := file.Close(); err == nil {
+		err = closeErr
+	}
+	hash.Sum(stored.hash[:0])
+	return stored, err
+}
+
+func (p *parcel) hashAndSize() (hash string, bytes int64) {
+	all := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(p.files)) {
+		fmt.Fprintf(all, "%x %q\n", p.files[name].hash, name)
+		bytes += p.files[name].bytes
+	}
+	return fmt.Sprintf("%x", all.Sum(nil)), bytes
+}
+
+// flush puts the parcel on the disk. A trace has thousands of files, and a file system takes many flushes as one.
+func (p *parcel) flush() error {
+	var group errgroup.Group
+	group.SetLimit(32)
+	err := filepath.WalkDir(p.dir, func(path string, _ fs.DirEntry, err error) error {
+		group.Go(func() error { return flush(path) })
+		return err
+	})
+	return errors.Join(err, group.Wait())
+}
+
+// admit moves a flushed parcel into the store, unless its content is there.
+func (s *store) admit(p *parcel, hash string) error {
+	if err := s.doubt(hash); err != nil {
+		return err
+	}
+	if _, err := os.Stat(s.path(hash)); err != nil {
+		if err := os.MkdirAll(filepath.Dir(s.path(hash)), 0o700); err != nil {
+			return err
+		}
+		if err := os.Rename(p.dir, s.path(hash)); err != nil {
+			return err
+		}
+	}
+	return errors.Join(flush(filepath.Dir(s.path(hash))), flush(s.dir))
+}
+
+// flush waits until a file or a folder is on the disk.
+func flush(path string) error {
+	mode := os.O_RDONLY
+	if runtime.GOOS == "windows" { // which flushes only what is open for writing, and no folder
+		if info, err := os.Stat(path); err != nil || info.IsDir() {
+			return err
+		}
+		mode = os.O_RDWR
+	}
+	file, err := os.OpenFile(path, mode, 0)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	if err := file.Sync(); !errors.Is(err, syscall.EINVAL) { // some network file systems cannot flush a folder
+		return err
+	}
+	return nil
+}
+
+// isStored reports whether any experiment has some content.
+func (l *Library) isStored(hash string) bool {
+	return slices.ContainsFunc(l.listed(), func(e *Experiment) bool { return e.place == hash })
+}
+
+// settle ends the doubt about some content. What it cannot remove now, the next start does.
+func (l *Library) settle(hash string) {
+	if l.store.reading.TryLock() {
+		defer l.store.reading.Unlock()
+		_ = l.store.settle(hash, l.isStored(hash))
+	}
+}
+
+// parcelOf writes a profile into an empty folder.
+func parcelOf(dir string, e *cube.Experiment) (*parcel, error) {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return nil, err
+	}
+	defer root.Close()
+	file, err := writeFile(root, result.Profile, func(w io.Writer) error { return cubex.Write(w, e) })
+	return &parcel{dir: dir, files: map[string]storedFile{result.Profile: file}}, err
+}
+
+// commit stores the flushed parcels of some experiments and then lists them, all or none. The caller holds the lock for
+// changes.
+func (l *Library) commit(parcels []*parcel, experiments []Experiment) error {
+	for i, p := range parcels {
+		defer l.settle(experiments[i].place)
+		if err := l.store.admit(p, experiments[i].place); err != nil {
+			return err
+		}
+	}
+	if err := l.save(experiments...); err != nil {
+		return err
+	}
+	l.put(experiments...)
+	return nil
+}

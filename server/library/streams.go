@@ -1,0 +1,178 @@
+package library
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"cubist/cube/pieces"
+	"cubist/measure/result"
+	"cubist/server/catalogue"
+	"cubist/server/live"
+)
+
+const (
+	// maxStreams is how many streamed runs are in memory.
+	maxStreams = 32
+	// checkpointEvery is how often a run that goes on is stored, and how long a failure to store one is waited out.
+	checkpointEvery = time.Minute
+)
+
+var (
+	// ErrFull is the error for a stream that there is no room for.
+	ErrFull = errors.New("the server is taking as many runs as it can")
+	errOver = errors.New("the server has this run as finished, and takes no more of it")
+)
+
+// A stream is a run that is sent to the server. Its profile is stored like an upload, now and then and at its end.
+type stream struct {
+	*live.Stream
+	id string
+
+	stored live.Glance // how the run stood when it last was; these two are guarded by the lock for storing
+	tried  time.Time
+}
+
+// Stream returns the streamed run with an ID. A new one takes the place of the oldest that is over, if need be.
+func (l *Library) Stream(id, title, owner string) (*live.Stream, error) {
+	l.changing.Lock()
+	defer l.changing.Unlock()
+	if at := slices.IndexFunc(l.runs.streams, func(s *stream) bool { return s.id == id }); at >= 0 {
+		return l.runs.streams[at].Stream, nil
+	}
+	e := Experiment{
+		ID: id, Title: clip(title, maxValue), Owner: owner, Origin: Streamed, Date: catalogue.Now(),
+		contents: contents{Reports: []string{result.Profile}},
+	}
+	if known := l.get(id); known != nil { // the server was started again, and the collectors send all once more
+		if e = *known; e.isStored() && e.State == pieces.Finished {
+			return nil, errOver
+		}
+	}
+	if len(l.runs.streams) == maxStreams {
+		at := slices.IndexFunc(l.runs.streams, func(s *stream) bool { return s.Glance().State != pieces.Running })
+		if at < 0 {
+			return nil, ErrFull
+		}
+		l.release(l.runs.streams[at])
+	}
+	s := &stream{Stream: live.NewStream(), id: id, tried: time.Now()}
+	l.runs.streams = append(l.runs.streams, s)
+	e.stream, e.State, e.listed = s.Stream, "", true
+	l.put(e)
+	return s.Stream, nil
+}
+
+// release lets go of a stream. Its experiment stays if it has been stored.
+func (l *Library) release(s *stream) {
+	l.runs.streams = slices.DeleteFunc(l.runs.streams, func(other *stream) bool { return other == s })
+	if known := l.get(s.id); known != nil {
+		e := *known
+		e.stream, e.listed, e.version, e.State = nil, e.isStored(), e.summarized, e.Summary.state()
+		l.put(e)
+	}
+}
+
+func (l *Library) keepStreams() {
+	for l.rest(time.Second) {
+		l.StoreStreams()
+	}
+}
+
+// StoreStreams brings the listing of streamed runs up to date, and stores those that have ended.
+func (l *Library) StoreStreams() { l.storeStreams(false) }
+
+func (l *Library) storeStreams(closing bool) {
+	l.runs.storing.Lock()
+	defer l.runs.storing.Unlock()
+	l.changing.Lock()
+	streams := slices.Clone(l.runs.streams)
+	l.changing.Unlock()
+	for _, s := range streams {
+		g := s.Glance()
+		l.noteState(s, g)
+		ended := g.State != pieces.Running && g.State != s.stored.State && !l.failedToStore(s)
+		if l.db.Durable() && g.State != "" && g != s.stored && (ended || closing || time.Since(s.tried) > checkpointEvery) {
+			err := guarded(func() error { return l.storeStream(s) })
+			if s.tried = time.Now(); err == nil {
+				s.stored = g
+			}
+			l.noteProblem(s, err)
+		}
+	}
+}
+
+// noteState lists how a run stands, and releases it once it is over and stored.
+func (l *Library) noteState(s *stream, g live.Glance) {
+	l.changing.Lock()
+	defer l.changing.Unlock()
+	switch known := l.get(s.id); {
+	case known == nil || known.stream != s.Stream: // it was deleted or released meanwhile
+	case g.State == pieces.Finished && g == s.stored && time.Since(s.tried) > checkpointEvery:
+		l.release(s)
+	case known.State != g.State:
+		e := *known
+		e.glanced(g)
+		e.Date = known.Date
+		l.put(e)
+		l.wantSummaries()
+	}
+}
+
+func (l *Library) failedToStore(s *stream) bool {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.runs.problems[s.id] != nil
+}
+
+func (l *Library) noteProblem(s *stream, err error) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if delete(l.runs.problems, s.id); err != nil && l.known[s.id] != nil {
+		l.runs.problems[s.id] = fmt.Errorf("the run %s is only in memory so far: %w", l.known[s.id].Title, catalogue.Explain(err))
+	}
+	l.revision++
+}
+
+func (l *Library) storeStream(s *stream) error {
+	assembled := s.Assemble()
+	if assembled == nil {
+		return nil
+	}
+	summary, err := summarize(assembled)
+	if err != nil {
+		return err
+	}
+	dir, err := l.store.workspace()
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	p, err := parcelOf(dir, assembled)
+	if err != nil {
+		return err
+	}
+	if err := p.flush(); err != nil {
+		return err
+	}
+	l.changing.Lock()
+	defer l.changing.Unlock()
+	known := l.get(s.id)
+	// After a restart, the nodes that had ended do not send again.
+	if known == nil || known.stream != s.Stream || summary.Processes < known.contents.Processes {
+		return nil
+	}
+	e := *known
+	e.place, e.Bytes = p.hashAndSize()
+	e.contents.Processes = summary.Processes
+	e.adopt(summary)
+	if known.isStored() {
+		if err := l.store.doubt(known.place); err != nil {
+			return err
+		}
+		defer l.settle(known.place)
+	}
+	return l.commit([]*parcel{p}, []Experiment{e})
+}
