@@ -27,6 +27,12 @@ func Divide(dst, a, b []float64, zeroByZero float64) { kernel.Divide(dst, a, b, 
 // Root gives the square root, and 0 for a negative number.
 func Root(dst, src []float64) { kernel.Root(dst, src) }
 
+// Log gives the natural logarithm, 0 for a negative number, and NaN where it is not finite.
+func Log(dst, src []float64) { kernel.Log(dst, src) }
+
+// Exp gives e to the power of each number.
+func Exp(dst, src []float64) { kernel.Exp(dst, src) }
+
 // Finite gives NaN for an infinity, and any other number itself.
 func Finite(dst, src []float64) { kernel.Finite(dst, src) }
 

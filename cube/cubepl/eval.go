@@ -86,8 +86,8 @@ func (m *machine) combine(op op, a, b value) value {
 		return m.combineSums(op, a, b)
 	case b.isZero() && (op == opAdd || op == opSubtract):
 		return m.numbers(m.spread(a))
-	case op == opPower && b.column == nil && b.number == 2:
-		return m.apply(func(dst, src []float64) { arrow.Multiply(dst, src, src) }, a)
+	case op == opPower && b.column == nil && b.number > 0 && b.number == float64(indexOf(b.number)):
+		return m.apply(func(dst, src []float64) { raise(dst, src, m.newColumn(), int(b.number)) }, a)
 	}
 	result := m.newColumn()
 	arithmeticOver(op, result, m.spread(a), m.spread(b), m.zeroByZero)

@@ -30,12 +30,18 @@ func bySign(positive, negative float64) func(dst, src []float64) {
 	return func(dst, src []float64) { arrow.Distance(dst, src, 0, positive, negative) }
 }
 
-// logarithm gives 0 for a negative argument, as CubeLib does.
-func logarithm(x float64) float64 {
-	if x < 0 {
-		return 0
+// raise takes numbers to a positive whole exponent. It overwrites squares.
+func raise(dst, src, squares []float64, exponent int) {
+	arrow.Repeat(dst, 1)
+	for ; exponent > 0; exponent /= 2 {
+		if exponent%2 == 1 {
+			arrow.Multiply(dst, dst, src)
+		}
+		if exponent > 1 {
+			arrow.Multiply(squares, src, src)
+			src = squares
+		}
 	}
-	return math.Log(x)
 }
 
 func sign(x float64) float64 {
@@ -53,8 +59,8 @@ var functions = map[string]function{
 	"floor": numeric(math.Floor, "round down"),
 	"ceil":  numeric(math.Ceil, "round up"),
 	"sqrt":  vectorized(arrow.Root, "square root"),
-	"log":   numeric(logarithm, "natural logarithm"),
-	"exp":   numeric(math.Exp, "e to the power of a number"),
+	"log":   vectorized(arrow.Log, "natural logarithm"),
+	"exp":   vectorized(arrow.Exp, "e to the power of a number"),
 	"sin":   numeric(math.Sin, "sine"),
 	"cos":   numeric(math.Cos, "cosine"),
 	"tan":   numeric(math.Tan, "tangent"),

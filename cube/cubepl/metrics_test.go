@@ -19,6 +19,7 @@ const (
 
 func TestTotals(t *testing.T) {
 	for expression, totals := range map[string][]float64{ // exclusive, inclusive, post-derived
+		"metric::m()^5":                      {4425, 66825, 759375},
 		"metric::m()^2":                      {55, 117, 225},
 		"1":                                  {6, 2, 1},
 		"2 * metric::m() - metric::visits()": {14, 14, 14},

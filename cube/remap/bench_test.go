@@ -69,6 +69,7 @@ var defined = []cubepl.Definition{
 	{Name: "ratio", Expression: "metric::time() / metric::visits()"},
 	{Name: "cells", Expression: "metric::time() / metric::visits()", Type: cube.PrederivedExclusive},
 	{Name: "root", Expression: "sqrt(metric::time() * metric::visits())", Type: cube.PrederivedExclusive},
+	{Name: "power", Expression: "metric::time() ^ 3", Type: cube.PrederivedExclusive},
 	{Name: "log", Expression: "log(metric::time())", Type: cube.PrederivedExclusive},
 	{
 		Name: "threshold", Type: cube.PrederivedExclusive,
@@ -81,7 +82,7 @@ func BenchmarkFirstClick(b *testing.B) {
 	forShapes(b, func(b *testing.B, open func(*testing.B) *cube.Experiment) {
 		for _, name := range []string{
 			"min_time", "mpi", "comp", "omp_idle_threads", "imbalance", "imbalance_above", "imbalance_below_bypass", "ratio",
-			"cells", "root", "log", "threshold",
+			"cells", "root", "power", "log", "threshold",
 		} {
 			b.Run(name, func(b *testing.B) {
 				for b.Loop() {

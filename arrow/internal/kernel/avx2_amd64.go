@@ -72,3 +72,9 @@ func chooseAVX2(dst []float64, src []float64, yes []float64, no []float64)
 
 //go:noescape
 func floatsAVX2(dst []float64, src []int64)
+
+//go:noescape
+func logAVX2(dst []float64, src []float64)
+
+//go:noescape
+func expAVX2(dst []float64, src []float64)

@@ -1,6 +1,10 @@
 package kernel
 
-import "math"
+import (
+	"math"
+
+	"cubist/arrow/internal/kernel/series"
+)
 
 // These set each element of dst from the same element of their other slices, any of which dst may be.
 
@@ -48,6 +52,29 @@ func Root(dst, src []float64) {
 	}
 	for i := n; i < len(dst); i++ {
 		dst[i] = either(src[i] < 0, 0, math.Sqrt(src[i]))
+	}
+}
+
+// Log gives the natural logarithm, 0 for a negative number, and NaN where it is not finite.
+func Log(dst, src []float64) {
+	src, n := src[:len(dst)], vectorized(len(dst))
+	if n > 0 {
+		logAVX2(dst, src[:n])
+	}
+	for i := n; i < len(dst); i++ {
+		x := src[i]
+		dst[i] = either(x > 0 && x <= math.MaxFloat64, series.Log(x), either(x < 0, 0, math.NaN()))
+	}
+}
+
+// Exp gives e to the power of each number.
+func Exp(dst, src []float64) {
+	src, n := src[:len(dst)], vectorized(len(dst))
+	if n > 0 {
+		expAVX2(dst, src[:n])
+	}
+	for i := n; i < len(dst); i++ {
+		dst[i] = series.Exp(src[i])
 	}
 }
 

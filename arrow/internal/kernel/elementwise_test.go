@@ -23,6 +23,8 @@ func TestVectorsAgreeWithSingleElementsToTheBit(t *testing.T) {
 		"ratio":    func(dst, a, b []float64) { Divide(dst, a, b, 0) },
 		"divide":   func(dst, a, b []float64) { Divide(dst, a, b, math.NaN()) },
 		"root":     func(dst, a, _ []float64) { Root(dst, a) },
+		"log":      func(dst, a, _ []float64) { Log(dst, a) },
+		"exp":      func(dst, a, _ []float64) { Exp(dst, a) },
 		"finite":   func(dst, a, _ []float64) { Finite(dst, a) },
 		"above":    func(dst, a, _ []float64) { Distance(dst, a, 1, 1, 0) },
 		"distance": func(dst, a, _ []float64) { Distance(dst, a, 0, 1, -1) },

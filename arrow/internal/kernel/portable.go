@@ -18,6 +18,7 @@ var (
 	chooseAVX2           func(dst, condition, yes, no []float64)
 	floatsAVX2           func(dst []float64, src []int64)
 	rootAVX2, finiteAVX2 func(dst, src []float64)
+	logAVX2, expAVX2     func(dst, src []float64)
 
 	multiplyAVX2, smallerAVX2, largerAVX2, equalAVX2, unequalAVX2, lessAVX2, atMostAVX2 func(dst, a, b []float64)
 )

@@ -33,6 +33,8 @@ func main() {
 	arithmetic()
 	decisions()
 	floats()
+	logarithm()
+	exponential()
 	build.Generate()
 }
 
@@ -69,9 +71,15 @@ func loop(sources []reg.Register, body func(vector int, in func(reg.Register) op
 	build.Label("done")
 }
 
+// broadcast reads straight from memory. build.Load would use an SSE instruction, and one of those among AVX ones stalls
+// some processors for longer than a short row takes.
 func broadcast(parameter string) reg.VecVirtual {
+	argument, err := build.Param(parameter).Resolve()
+	if err != nil {
+		panic(err)
+	}
 	vector := build.YMM()
-	build.VBROADCASTSD(build.Load(build.Param(parameter), build.XMM()), vector)
+	build.VBROADCASTSD(argument.Addr, vector)
 	return vector
 }
 
