@@ -156,6 +156,8 @@ func TestAlgebraThatFailsWritesNothing(t *testing.T) {
 		{1, `no region named "g"`, []string{"cut", a, "--root", "g", out}},
 		{1, "no rank 1", []string{"cut", a, "--ranks", "1", out}},
 		{1, "add --force", []string{"diff", a, a, "-o", a}},
+		{2, "say what to cut", []string{"cut", a, out}},
+		{2, "writes a .cubex file", []string{"diff", a, a, "-o", "change.csv"}},
 		{2, "such as 0-3,8", []string{"cut", a, "--ranks", "x", out}},
 		{2, "got 3 paths", []string{"diff", a, a, a, out}},
 		{2, "got 1 path", []string{"mean", a, out}},

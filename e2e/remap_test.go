@@ -100,3 +100,15 @@ func TestRemapFollowsAGivenSpecification(t *testing.T) {
 		t.Errorf("with a broken formula: status %d, %q", status, stderr)
 	}
 }
+
+func TestAskingForARemappedMetricPointsToTheFlag(t *testing.T) {
+	profile := cubetest.Corpus(t, "measured", "heat-even")
+	for flag, helps := range map[string]bool{
+		"--metric=mpi": true, "--metric=mip": false, "--define=x=metric::mpi()": true, "--define=x=metric::mip()": false,
+	} {
+		_, message, status := run(t, "dump", profile, flag)
+		if status != 1 || !strings.Contains(message, "no metric is named") || strings.Contains(message, "--remap") != helps {
+			t.Errorf("%s: status %d, %q", flag, status, message)
+		}
+	}
+}

@@ -17,7 +17,7 @@ func combining(
 	cmd *cobra.Command, combine func(...algebra.Input) (*cube.Experiment, []algebra.Match, error),
 ) *cobra.Command {
 	var out destination
-	outputFlags(cmd, &out)
+	profileFlags(cmd, &out)
 	cmd.RunE = work(func(cmd *cobra.Command, args []string) error {
 		inputs := make([]algebra.Input, len(args))
 		var opening errgroup.Group

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -20,7 +21,12 @@ func cutCommand() *cobra.Command {
 		Short: "Write a part of a profile",
 		Example: `  cubist cut run --root solve --prune write_checkpoint -o solver.cubex
   cubist cut run --ranks 0-15,64 -o few.cubex`,
-		Args: paths(1, false),
+		Args: cobra.MatchAll(paths(1, false), func(*cobra.Command, []string) error {
+			if len(cut.Roots)+len(cut.Prune)+len(cut.Ranks) == 0 {
+				return errors.New("say what to cut with --root, --prune or --ranks")
+			}
+			return nil
+		}),
 		RunE: work(func(cmd *cobra.Command, args []string) error {
 			e, err := load.Open(args[0])
 			if err != nil {
@@ -37,7 +43,7 @@ func cutCommand() *cobra.Command {
 			return out.writeProfile(result)
 		}),
 	}
-	outputFlags(cmd, &out)
+	profileFlags(cmd, &out)
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&cut.Roots, "root", "r", nil, "keep only the subtrees of this `REGION`; may be repeated")
 	flags.StringArrayVarP(&cut.Prune, "prune", "p", nil, "add this `REGION` to its callers' own work; may be repeated")

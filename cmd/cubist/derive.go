@@ -11,6 +11,7 @@ import (
 	"cubist/cube"
 	"cubist/cube/cubepl"
 	"cubist/cube/load"
+	"cubist/cube/remap"
 	"cubist/cube/text"
 )
 
@@ -45,8 +46,9 @@ func (d *derivation) define(flag string) error {
 	return nil
 }
 
-// open returns a profile with the metrics that the flags ask for. The caller closes it.
-func (d *derivation) open(path string) (*cube.Experiment, error) {
+// open returns a profile with the metrics that the flags ask for. The caller closes it, and will look up the
+// named ones.
+func (d *derivation) open(path string, named ...string) (*cube.Experiment, error) {
 	stored, err := load.Open(path)
 	if err != nil {
 		return nil, err
@@ -57,11 +59,31 @@ func (d *derivation) open(path string) (*cube.Experiment, error) {
 			return nil, errors.Join(err, stored.Close())
 		}
 	}
-	if e, err = cubepl.Define(e, d.defined...); err != nil {
+	if e, err = d.extend(e, named); err != nil {
+		if !d.remap && d.remappingHelps(stored, named) {
+			err = errors.Join(err, errors.New("that metric comes from remapping; add --remap"))
+		}
 		return nil, errors.Join(err, stored.Close())
 	}
 	warnOfProblems(e)
 	return e, nil
+}
+
+// extend adds the defined metrics, and checks that the named ones are there.
+func (d *derivation) extend(e *cube.Experiment, named []string) (*cube.Experiment, error) {
+	e, err := cubepl.Define(e, d.defined...)
+	if err == nil {
+		_, err = e.Metrics.Choose(named)
+	}
+	return e, err
+}
+
+func (d *derivation) remappingHelps(stored *cube.Experiment, named []string) bool {
+	e, err := remap.Apply(stored)
+	if err == nil {
+		_, err = d.extend(e, named)
+	}
+	return err == nil
 }
 
 // warnOfProblems says why some of a profile's own formulas will give no values.

@@ -20,7 +20,7 @@ func dumpCommand() *cobra.Command {
   cubist dump run --define 'per_visit=metric::time()/metric::visits()' --by region --metric per_visit`,
 		Args: paths(1, false),
 		RunE: work(func(cmd *cobra.Command, args []string) error {
-			e, err := derived.open(args[0])
+			e, err := derived.open(args[0], dump.Metrics...)
 			if err != nil {
 				return err
 			}

@@ -62,14 +62,12 @@ A page leaves out source text, command lines and home directories unless you ask
 	return cmd
 }
 
-func (o *exportOptions) isPage() bool { return strings.EqualFold(filepath.Ext(o.to.path), ".html") }
-
 func (o *exportOptions) check() (err error) {
 	switch {
 	case o.to.path == "":
-	case !o.isPage() && len(o.revealed)+len(o.sourceDirs) > 0:
+	case !o.to.isPage() && len(o.revealed)+len(o.sourceDirs) > 0:
 		return errors.New("--reveal and --source are for .html; the other formats leave nothing out")
-	case !o.isPage():
+	case !o.to.isPage():
 		if o.format, err = export.FormatOf(o.to.path); err != nil {
 			return fmt.Errorf("%w, .html", err)
 		}
@@ -85,12 +83,16 @@ func (o *exportOptions) check() (err error) {
 }
 
 func (o *exportOptions) export(ctx context.Context, path string) error {
-	e, err := o.derived.open(path)
+	needed := o.Metrics
+	if o.to.isPage() {
+		needed = nil // a page remaps by itself
+	}
+	e, err := o.derived.open(path, needed...)
 	if err != nil {
 		return err
 	}
 	defer e.Close()
-	if o.isPage() {
+	if o.to.isPage() {
 		return o.writePage(ctx, path, e)
 	}
 	return o.to.write(func(w io.Writer) error { return export.Write(ctx, w, e, o.format, o.Options) })

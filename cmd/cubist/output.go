@@ -51,13 +51,22 @@ func suggestForce(err error) error {
 	return err
 }
 
-// writeProfile writes an experiment as a .cubex file.
-func (d *destination) writeProfile(e *cube.Experiment) error {
-	for _, format := range export.Formats {
-		if format.Extension != ".cubex" && strings.HasSuffix(strings.ToLower(d.path), format.Extension) {
+// profileFlags is outputFlags for a command that writes a .cubex file and nothing else.
+func profileFlags(cmd *cobra.Command, d *destination) {
+	outputFlags(cmd, d)
+	checkPath := cmd.PreRunE
+	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
+		if format, err := export.FormatOf(d.path); d.isPage() || err == nil && format.Extension != ".cubex" {
 			return fmt.Errorf("%s: this command writes a .cubex file, which cubist export then converts", d.path)
 		}
+		return checkPath(cmd, args)
 	}
+}
+
+func (d *destination) isPage() bool { return strings.EqualFold(filepath.Ext(d.path), ".html") }
+
+// writeProfile writes an experiment as a .cubex file.
+func (d *destination) writeProfile(e *cube.Experiment) error {
 	return d.write(func(w io.Writer) error { return cubex.Write(w, e) })
 }
 

@@ -51,7 +51,7 @@ It follows the specification in the profile, or a standard hierarchy if there is
 			return out.writeProfile(e)
 		}),
 	}
-	outputFlags(cmd, &out)
+	profileFlags(cmd, &out)
 	defineFlag(cmd, &derived)
 	cmd.Flags().StringVar(&specFile, "spec", "", "follow the remapping specification in this `FILE`")
 	cmd.Flags().BoolVar(&evaluate, "evaluate", false, "store numbers in place of formulas, for readers without CubePL")

@@ -13,7 +13,7 @@ const needed = "a .cubex or .cube file, or TAU's profile.N.C.T files, MULTI__ fo
 
 // lookalikes are files that people take for a profile, with the way to get one.
 var lookalikes = []struct{ pattern, what, remedy string }{
-	{"*.otf2", "an OTF2 trace", "measure with SCOREP_ENABLE_PROFILING=true, or analyse the trace with Scalasca"},
+	{"*.otf2", "an OTF2 trace", "run cubist analyze on it, or measure with SCOREP_ENABLE_PROFILING=true"},
 	{"tautrace.*", "a TAU trace", "run with TAU_PROFILE=1"},
 	{"*.trc", "a TAU trace", "run with TAU_PROFILE=1"},
 	{"*.ppk", "a packed ParaProf profile", "unpack it with paraprof --dump"},
