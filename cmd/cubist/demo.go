@@ -2,19 +2,19 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"os/signal"
 	"path/filepath"
+	"strconv"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"cubist/cube/synth"
+	"cubist/measure/demo"
 )
 
 func init() { commands = append(commands, demoCommand) }
@@ -26,14 +26,14 @@ func demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Build a small MPI program, measure it and show it live",
 		Args:  cobra.NoArgs,
-		RunE:  work(func(cmd *cobra.Command, _ []string) error { return demo(cmd.Context(), o, steps) }),
+		RunE:  work(func(cmd *cobra.Command, _ []string) error { return runDemo(cmd.Context(), o, steps) }),
 	}
 	cmd.Flags().StringVar(&o.address, "listen", "", "listen on `ADDR`, as serve does")
-	cmd.Flags().IntVar(&steps, "steps", 500, "let the program take this many time steps")
+	cmd.Flags().IntVar(&steps, "steps", 100, "let the program take this many time steps")
 	return cmd
 }
 
-func demo(ctx context.Context, o serveOptions, steps int) error {
+func runDemo(ctx context.Context, o serveOptions, steps int) error {
 	for _, tool := range []string{"mpicc", "mpirun"} {
 		if _, err := exec.LookPath(tool); err != nil {
 			return fmt.Errorf("the demo needs %s; load an MPI module, or see a finished run with cubist serve", tool)
@@ -46,12 +46,14 @@ func demo(ctx context.Context, o serveOptions, steps int) error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if err := buildPlume(ctx, dir, steps); err != nil {
+	if err := buildPlume(ctx, dir); err != nil {
 		return err
 	}
 	result := filepath.Join(dir, "plume-demo")
-	run := selfIn(ctx, dir, "run", "-o", result, "mpirun", "-n", "2", "./app")
-	run.Env = append(os.Environ(), "OMP_NUM_THREADS=1", "OMPI_MCA_rmaps_base_oversubscribe=1")
+	run := selfIn(ctx, dir, "run", "-o", result, "mpirun", "-n", "4", "./app", strconv.Itoa(steps))
+	// The machine may be a shared login node, so waiting threads sleep.
+	run.Env = append(os.Environ(), "OMP_NUM_THREADS=2", "OMP_WAIT_POLICY=passive", "OMPI_MCA_mpi_yield_when_idle=1",
+		"OMPI_MCA_rmaps_base_oversubscribe=1", "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe")
 	if err := run.Start(); err != nil {
 		return err
 	}
@@ -62,14 +64,12 @@ func demo(ctx context.Context, o serveOptions, steps int) error {
 	return err
 }
 
-func buildPlume(ctx context.Context, dir string, steps int) error {
-	input := fmt.Appendf(nil, "%d 100 0.01 1e-8\n", steps)
-	err := errors.Join(os.CopyFS(dir, synth.DemoSources), os.WriteFile(filepath.Join(dir, "plume.in"), input, 0o600))
-	if err != nil {
+func buildPlume(ctx context.Context, dir string) error {
+	if err := os.CopyFS(dir, demo.Sources); err != nil {
 		return err
 	}
-	sources, _ := fs.Glob(synth.DemoSources, "plume/*.c")
-	build := selfIn(ctx, dir, append(append([]string{"cc", "mpicc", "-O2", "-fopenmp"}, sources...), "-lm", "-o", "app")...)
+	sources, _ := fs.Glob(demo.Sources, "plume/*.c")
+	build := selfIn(ctx, dir, append(append([]string{"cc", "mpicc", "-O2", "-fno-inline", "-fopenmp"}, sources...), "-lm", "-o", "app")...)
 	if err := build.Run(); err != nil {
 		return fmt.Errorf("mpicc could not build the demo: %w", err)
 	}

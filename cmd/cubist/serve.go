@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -10,14 +9,12 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"syscall"
-	"testing/fstest"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"cubist/cube/cubex"
 	"cubist/cube/load"
-	"cubist/cube/synth"
+	"cubist/measure/demo"
 	"cubist/server"
 	"cubist/server/catalogue"
 	"cubist/server/library"
@@ -95,7 +92,7 @@ func (o serveOptions) newServer(db *catalogue.DB, experiments *library.Library, 
 		return nil, err
 	}
 	if experiments.ShowsDemo() && len(o.sourceDirs) == 0 {
-		finder = sources.FromFS(synth.DemoSources)
+		finder = sources.FromFS(demo.Sources)
 	}
 	config := server.Config{Catalogue: db, Library: experiments, Sources: finder}
 	if err := o.access.configure(&config, listener); err != nil {
@@ -109,15 +106,7 @@ func (o serveOptions) newServer(db *catalogue.DB, experiments *library.Library, 
 }
 
 func (o serveOptions) openLibrary(db *catalogue.DB, paths []string) (*library.Library, error) {
-	options := library.Options{Paths: paths, Await: o.wait}
-	if len(paths) == 0 {
-		var profile bytes.Buffer
-		if err := cubex.Write(&profile, synth.Demo()); err != nil {
-			return nil, err
-		}
-		options.Demo, options.DemoFirst = fstest.MapFS{"plume/profile.cubex": {Data: profile.Bytes()}}, "plume"
-	}
-	experiments, err := library.Open(db, options)
+	experiments, err := library.Open(db, library.Options{Paths: paths, Await: o.wait, Demo: demo.Runs(), DemoFirst: demo.First})
 	if _, vacant := errors.AsType[library.Vacant](err); vacant {
 		err = fmt.Errorf("%w; add --wait if a run is yet to write there", err)
 	}

@@ -158,9 +158,9 @@ func TestStandardHierarchyKnowsCallsByName(t *testing.T) {
 	}
 }
 
-func TestTAUAndTheDemoAreBrokenDown(t *testing.T) {
+func TestProfilesWithoutASpecificationAreBrokenDown(t *testing.T) {
 	for name, stored := range map[string]*cube.Experiment{
-		"demo": synth.Demo(), "TAU": open(t, cubetest.Corpus(t, "tau", "cpi-mpi")),
+		"generated": synth.Shape{Calls: 60, Ranks: 4, Threads: 2}.Experiment(), "TAU": open(t, cubetest.Corpus(t, "tau", "cpi-mpi")),
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := apply(t, stored)

@@ -1,4 +1,4 @@
-// Package synth makes up experiments: the bundled demo, and the large shapes that benchmarks run on.
+// Package synth makes up experiments: the large shapes that benchmarks run on.
 package synth
 
 import (
@@ -22,19 +22,12 @@ var scorePMetrics = map[string]cube.Metric{
 		Title: "Maximum Inclusive Time", Unit: "sec", Type: cube.Exclusive, Kind: cube.Maximum,
 		Description: "The longest visit",
 	},
-	"bytes_sent":     {Unit: "bytes", Type: cube.Exclusive, Kind: cube.Int, Description: "Bytes sent"},
-	"bytes_received": {Unit: "bytes", Type: cube.Exclusive, Kind: cube.Int, Description: "Bytes received"},
-	"PAPI_TOT_CYC":   {Unit: "#", Type: cube.Inclusive, Kind: cube.Int, Description: "Total cycles"},
-	"PAPI_TOT_INS":   {Unit: "#", Type: cube.Inclusive, Kind: cube.Int, Description: "Instructions completed"},
-	"PAPI_L3_TCM":    {Unit: "#", Type: cube.Inclusive, Kind: cube.Int, Description: "Level 3 cache misses"},
 }
 
 // addMetric appends one of Score-P's metrics, whose table has a row for every call path.
 func addMetric(e *cube.Experiment, name string, table func(arrow.Shape) *arrow.Table) {
 	m := scorePMetrics[name]
-	if m.Name = name; m.Title == "" {
-		m.Title = name
-	}
+	m.Name = name
 	shape := arrow.Shape{Rows: int(e.Calls.Len()), Columns: len(e.System.Locations), Integer: m.Kind.Integer}
 	stored := &cube.Stored{
 		Calls: &e.Calls, Kind: m.Kind, Inclusive: m.Type == cube.Inclusive, Fields: []*arrow.Table{table(shape)},
@@ -48,9 +41,7 @@ func addMetric(e *cube.Experiment, name string, table func(arrow.Shape) *arrow.T
 
 var mpiRoles = map[string]string{
 	"MPI_Isend": "point2point", "MPI_Irecv": "point2point", "MPI_Send": "point2point", "MPI_Recv": "point2point",
-	"MPI_Allreduce": "all2all", "MPI_Alltoall": "all2all", "MPI_Bcast": "one2all", "MPI_Reduce": "all2one",
-	"MPI_Barrier": "barrier", "MPI_File_write_at_all": "file io",
-	"MPI_File_open": "file io metadata", "MPI_File_close": "file io metadata",
+	"MPI_Allreduce": "all2all", "MPI_Alltoall": "all2all", "MPI_Bcast": "one2all", "MPI_Barrier": "barrier",
 }
 
 func mpiRegion(name string) cube.Region {
@@ -93,21 +84,4 @@ func cluster(ranks, threads, ranksPerNode int) cube.System {
 	}
 	s.Link(parent)
 	return s
-}
-
-// grid places locations in their order, with the last dimension running fastest. Each point takes perPoint of them.
-func grid(name string, perPoint int, dimensions ...cube.Dimension) cube.Topology {
-	t, locations := cube.Topology{Name: name, Dimensions: dimensions}, int32(perPoint)
-	for _, d := range dimensions {
-		locations *= d.Size
-	}
-	for location := range locations {
-		t.Locations = append(t.Locations, location)
-		stride := locations
-		for _, d := range dimensions {
-			stride /= d.Size
-			t.Coordinates = append(t.Coordinates, location/stride%d.Size)
-		}
-	}
-	return t
 }

@@ -12,10 +12,10 @@ test("the hierarchy is remapped, hides zeros, and gives way to the stored one", 
   await using viewer = await Viewer.open(browser, demo.url);
   await viewer.press("metric", "e");
   const remapped = await names(viewer);
-  assert.ok(remapped.includes("Computation") && !remapped.includes("Limited parallelism"));
+  assert.ok(remapped.includes("Computation") && !remapped.includes("Critical"));
   await viewer.click(viewer.page.getByLabel("Menu of Metrics"));
   await viewer.click(viewer.page.getByRole("button", { name: "metrics that are all zero" }));
-  assert.equal(await viewer.value("metric", "Limited parallelism"), 0);
+  assert.equal(await viewer.value("metric", "Critical"), 0);
   await viewer.press("metric", "s", "e");
   assert.ok(!(await names(viewer)).includes("Computation"));
 });
@@ -46,17 +46,18 @@ test("the editor completes, locates a fault, previews and defines", async () => 
 
 test("a ready-made ratio takes two clicks", async () => {
   await using viewer = await Viewer.open(browser, demo.url);
-  const want = (await viewer.value("metric", "PAPI_TOT_INS")) / (await viewer.value("metric", "PAPI_TOT_CYC"));
+  await viewer.press("metric", "ArrowRight");
+  const want = (await viewer.value("metric", "Execution")) / (await viewer.value("metric", "Visits"));
   await viewer.press("metric", "+");
-  await viewer.click(viewer.page.getByRole("button", { name: "Instructions per cycle" }));
+  await viewer.click(viewer.page.getByRole("button", { name: "Time per visit" }));
   await viewer.click(viewer.page.getByRole("button", { name: "Show this metric" }));
-  assert.ok(Math.abs((await viewer.value("metric", "Instructions per cycle")) / want - 1) < 1e-12);
+  assert.ok(Math.abs((await viewer.value("metric", "Time per visit")) / want - 1) < 1e-12);
 });
 
 test("a division by zero is a dash in its own row", async () => {
   const define = JSON.stringify({ name: "x", expression: "metric::time() / metric::mpi()" });
   await using viewer = await Viewer.open(browser, `${demo.url}&${new URLSearchParams({ define, metric: "x" })}`);
   assert.equal(await viewer.row("call", "main").locator(".number").textContent(), "–");
-  assert.ok((await viewer.value("call", "MPI_Allreduce")) >= 1);
+  assert.ok((await viewer.value("call", "MPI_Waitall")) >= 1);
   assert.ok((await viewer.value("metric", "x")) >= 1);
 });

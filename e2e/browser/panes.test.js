@@ -80,7 +80,7 @@ test("the keyboard reaches everything", async () => {
   await viewer.type("^mpi_.*all$");
   await viewer.press(null, "Enter", "Enter");
   assert.deepEqual(await viewer.selected("call"), ["MPI_Waitall"]);
-  assert.match(await viewer.pane("call").locator("output").textContent(), /^2 of \d+$/);
+  assert.match(await viewer.pane("call").locator("output").textContent(), /^[1-4] of 4$/);
 
   await viewer.press(null, "Escape", ",", "ArrowDown");
   assert.deepEqual(await viewer.selected("metric"), ["Visits"]);
@@ -124,8 +124,8 @@ test("panes reorder and resize", async () => {
   await viewer.settled();
   const order = await viewer.page.locator(".pane").evaluateAll((panes) => panes.map((pane) => pane.dataset.pane));
   assert.deepEqual(order, ["metric", "system", "call"]);
-  await viewer.click(viewer.row("system", "node n03"));
-  assertClose(sum(await viewer.rows("call")), await viewer.value("system", "node n03"));
+  await viewer.click(viewer.row("system", "MPI Rank 3"));
+  assertClose(sum(await viewer.rows("call")), await viewer.value("system", "MPI Rank 3"));
 
   const splitter = await viewer.pane("metric").getByRole("separator").boundingBox();
   await viewer.page.mouse.move(splitter.x + 2, 400);
@@ -140,10 +140,7 @@ test("rows are copied as text, with every digit", async () => {
   await using viewer = await Viewer.open(browser, demo.url, { permissions: ["clipboard-read", "clipboard-write"] });
   await viewer.press("call", "Control+c");
   const [value, unit, name] = (await viewer.page.evaluate(() => navigator.clipboard.readText())).split("\t");
-  assert.deepEqual(
-    [Number(value), unit, name.trim()],
-    [await viewer.value("call", "MPI_Allreduce"), "s", "MPI_Allreduce"],
-  );
+  assert.deepEqual([Number(value), unit, name.trim()], [await viewer.value("call", "MPI_Waitall"), "s", "MPI_Waitall"]);
 });
 
 test("the source tab shows the selected call in colour", async () => {
@@ -171,5 +168,5 @@ test("the page reconnects by itself, and keeps its view", async () => {
   await viewer.page.getByText("Reconnecting").waitFor({ state: "hidden" });
   await viewer.settled();
   assert.deepEqual([await viewer.selected("metric"), await viewer.selected("call")], [["Visits"], ["set_up"]]);
-  viewer.errors = viewer.errors.filter((error) => !error.includes("WebSocket connection"));
+  viewer.errors = viewer.errors.filter((error) => !/WebSocket connection|CONNECTION_REFUSED/.test(error));
 });

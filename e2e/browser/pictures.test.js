@@ -28,19 +28,22 @@ test("a cell of the heat map names and selects its location, and a drag selects 
   const { x, y, width, height } = await viewer.pane("system").locator("image").boundingBox();
   await mouse.click(x + width - 3, y + height - 3);
   await viewer.settled();
-  assert.equal(await footer(viewer, "system"), "MPI Rank 63, OMP thread 3");
-  assert.match(await viewer.page.locator("#tip").textContent(), /^MPI Rank 63, OMP thread 3\n/);
+  assert.equal(await footer(viewer, "system"), "MPI Rank 15, OMP thread 3");
+  assert.match(await viewer.page.locator("#tip").textContent(), /^MPI Rank 15, OMP thread 3\n/);
   await viewer.press(null, "ArrowLeft");
-  assert.equal(await footer(viewer, "system"), "MPI Rank 63, OMP thread 2");
+  assert.equal(await footer(viewer, "system"), "MPI Rank 15, OMP thread 2");
 
   await mouse.move(x + 2, y + 2);
   await mouse.down();
   await mouse.move(x + width - 3, y + height / 2 - 3, { steps: 3 });
   await mouse.up();
   await viewer.settled();
-  assert.equal(await footer(viewer, "system"), "128 locations selected");
+  assert.equal(await footer(viewer, "system"), "32 locations selected");
   await viewer.tab("system", "Tree");
-  assert.deepEqual(await viewer.selected("system"), ["node n01", "node n02", "node n03", "node n04"]);
+  assert.deepEqual(
+    await viewer.selected("system"),
+    Array.from({ length: 8 }, (_, rank) => `MPI Rank ${rank}`),
+  );
 });
 
 test("the distribution names its outliers, and a click selects one", async () => {
@@ -88,13 +91,13 @@ test("a picture is saved as SVG and as PNG", async () => {
     await viewer.page.getByRole("button", { name: `Save the picture as ${format}` }).click();
     return readFileSync(await (await download).path());
   };
-  assert.match(String(await save("SVG")), /^<svg xmlns=.*data:image\/png.*256 locations/s);
+  assert.match(String(await save("SVG")), /^<svg xmlns=.*data:image\/png.*64 locations/s);
   const colours = await viewer.page.evaluate(
     async (bytes) => {
       const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
       const canvas = new OffscreenCanvas(image.width, image.height).getContext("2d");
       canvas.drawImage(image, 0, 0);
-      return new Set(new Uint32Array(canvas.getImageData(image.width / 2, 40, 1, 200).data.buffer)).size;
+      return new Set(new Uint32Array(canvas.getImageData(image.width / 4, 140, image.width / 2, 100).data.buffer)).size;
     },
     [...(await save("PNG"))],
   );

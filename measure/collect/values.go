@@ -15,8 +15,8 @@ var amountMetrics = []pieces.Metric{
 	{Name: "bytes_received", Unit: "bytes", Description: "Bytes received", Kind: pieces.Count},
 	{Name: "bytes_put", Unit: "bytes", Description: "Bytes put into other ranks' memory", Kind: pieces.Count},
 	{Name: "bytes_get", Unit: "bytes", Description: "Bytes fetched from other ranks' memory", Kind: pieces.Count},
-	{Name: "io_bytes_read", Unit: "bytes", Description: "Bytes read from files", Kind: pieces.Count},
-	{Name: "io_bytes_written", Unit: "bytes", Description: "Bytes written to files", Kind: pieces.Count},
+	{Name: "io_bytes_read", Title: "Bytes read", Unit: "bytes", Description: "Read from files", Kind: pieces.Count},
+	{Name: "io_bytes_written", Title: "Bytes written", Unit: "bytes", Description: "Written to files", Kind: pieces.Count},
 	{Name: "hits", Title: "Hits", Unit: "occ", Description: "Samples that fell here", Kind: pieces.Count},
 }
 

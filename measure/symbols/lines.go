@@ -27,6 +27,7 @@ type lineIndex struct{ spans []unitSpan }
 type unitSpan struct {
 	start, end uint64
 	rows       func() []lineRow
+	headings   func() map[uint64]int
 }
 
 func newLineIndex(data *dwarf.Data) *lineIndex {
@@ -38,8 +39,9 @@ func newLineIndex(data *dwarf.Data) *lineIndex {
 		}
 		ranges, _ := data.Ranges(unit) // a damaged unit has no lines
 		rows := sync.OnceValue(func() []lineRow { return readRows(data, unit) })
+		headings := sync.OnceValue(func() map[uint64]int { return readHeadings(data, unit) })
 		for _, r := range ranges {
-			index.spans = append(index.spans, unitSpan{r[0], r[1], rows})
+			index.spans = append(index.spans, unitSpan{r[0], r[1], rows, headings})
 		}
 	}
 	slices.SortFunc(index.spans, func(a, b unitSpan) int { return cmp.Compare(a.start, b.start) })
@@ -62,6 +64,35 @@ func readRows(data *dwarf.Data, unit *dwarf.Entry) (rows []lineRow) {
 	return rows
 }
 
+// readHeadings returns the line that names each function of a unit, by its address. The line table starts at the brace.
+func readHeadings(data *dwarf.Data, unit *dwarf.Entry) map[uint64]int {
+	headings := map[uint64]int{}
+	reader := data.Reader()
+	reader.Seek(unit.Offset)
+	for depth := 0; ; {
+		entry, err := reader.Next()
+		if entry == nil || err != nil {
+			return headings
+		}
+		if line, ok := entry.Val(dwarf.AttrDeclLine).(int64); ok && entry.Tag == dwarf.TagSubprogram {
+			if ranges, _ := data.Ranges(entry); len(ranges) > 0 {
+				headings[ranges[0][0]] = int(line)
+			}
+		}
+		switch {
+		case entry.Tag == 0:
+			depth--
+		case entry.Children && (depth == 0 || entry.Tag == dwarf.TagNamespace):
+			depth++
+		default:
+			reader.SkipChildren()
+		}
+		if depth == 0 {
+			return headings
+		}
+	}
+}
+
 // mendPath undoes a fault of debug/dwarf, which puts the compiler's folder before an absolute path in clang's tables.
 func mendPath(path, folder string) string {
 	exists := func(path string) bool {
@@ -74,7 +105,8 @@ func mendPath(path, folder string) string {
 	return path
 }
 
-func (m *Module) rowsAround(address uint64) []lineRow {
+// unitAround returns the compilation unit that holds an address, or an empty one.
+func (m *Module) unitAround(address uint64) unitSpan {
 	if m.lines == nil {
 		m.lines = &lineIndex{}
 		if m.file != nil && m.file.Section(".debug_line") != nil {
@@ -85,14 +117,14 @@ func (m *Module) rowsAround(address uint64) []lineRow {
 	}
 	spans := m.lines.spans
 	if i := sort.Search(len(spans), func(i int) bool { return spans[i].start > address }) - 1; i >= 0 && address < spans[i].end {
-		return spans[i].rows()
+		return spans[i]
 	}
-	return nil
+	return unitSpan{rows: func() []lineRow { return nil }, headings: func() map[uint64]int { return nil }}
 }
 
 // Position returns the line that an address was compiled from.
 func (m *Module) Position(address uint64) Position {
-	rows := m.rowsAround(address)
+	rows := m.unitAround(address).rows()
 	if i := sort.Search(len(rows), func(i int) bool { return rows[i].address > address }); i > 0 {
 		return rows[i-1].Position
 	}
@@ -101,7 +133,8 @@ func (m *Module) Position(address uint64) Position {
 
 // Extent returns where a function starts in its source, and about its last line.
 func (m *Module) Extent(f Function) (first Position, last int) {
-	rows := m.rowsAround(f.Start)
+	unit := m.unitAround(f.Start)
+	rows := unit.rows()
 	rows = rows[sort.Search(len(rows), func(i int) bool { return rows[i].address >= f.Start }):]
 	for i, row := range rows {
 		if row.address >= f.End {
@@ -113,6 +146,10 @@ func (m *Module) Extent(f Function) (first Position, last int) {
 		if row.File == first.File {
 			last = max(last, row.Line)
 		}
+	}
+	const longestHeading = 50 // lines; one that is farther off is in another file
+	if line := unit.headings()[f.Start]; line > 0 && line < first.Line && first.Line-line < longestHeading {
+		first.Line = line
 	}
 	return first, last
 }

@@ -11,7 +11,7 @@ import (
 	"cubist/cube/cubepl"
 	"cubist/cube/cubetest"
 	"cubist/cube/load"
-	"cubist/cube/synth"
+	"cubist/measure/demo"
 	"cubist/views/picture"
 	"cubist/views/view"
 )
@@ -95,11 +95,14 @@ func checkSum(t *testing.T, s *Session) {
 }
 
 func TestRandomUse(t *testing.T) {
-	demo := synth.Demo()
+	plume, err := demo.Open(demo.First)
+	if err != nil {
+		t.Fatal(err)
+	}
 	for seed := range uint64(6) {
 		t.Run(strconv.Itoa(int(seed)), func(t *testing.T) {
 			wander(t, small(), seed, 400)
-			wander(t, demo, seed, 80)
+			wander(t, plume, seed, 80)
 			wander(t, cubetest.New("main", 1, 1), seed, 100)
 		})
 	}

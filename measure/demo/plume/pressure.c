@@ -4,14 +4,14 @@
 static void smooth(Field e, Field d)
 {
     #pragma omp parallel for
-    EACH_CELL(e) {
+    EACH_CELL(e, 19) {
         AT(e, i, j, k) = (AT(d, i, j, k) + NEIGHBOURS(e, i, j, k)) / 6;
     }
 }
 
 static void coarsen(Field coarse, Field e, Field d)
 {
-    EACH_CELL(coarse) {
+    EACH_CELL(coarse, 12) {
         int x = 2 * i, y = 2 * j, z = 2 * k;
         AT(coarse, i, j, k) = 4 * (AT(d, x, y, z) + NEIGHBOURS(e, x, y, z) - 6 * AT(e, x, y, z));
     }
@@ -19,7 +19,7 @@ static void coarsen(Field coarse, Field e, Field d)
 
 static void refine(Field fine, Field coarse)
 {
-    EACH_CELL(fine) {
+    EACH_CELL(fine, 2) {
         AT(fine, i, j, k) += AT(coarse, (i + 1) / 2, (j + 1) / 2, (k + 1) / 2);
     }
 }
@@ -39,7 +39,7 @@ static void v_cycle(Flow *flow, int level, Field d)
 static void apply_laplacian(Field out, Field p)
 {
     #pragma omp parallel for
-    EACH_CELL(p) {
+    EACH_CELL(p, 11) {
         AT(out, i, j, k) = 6 * AT(p, i, j, k) - NEIGHBOURS(p, i, j, k);
     }
 }
@@ -49,7 +49,7 @@ static double dot_product(Flow *flow, Field a, Field b)
     double sum = 0;
 
     #pragma omp parallel for reduction(+ : sum)
-    EACH_CELL(a) {
+    EACH_CELL(a, 3) {
         sum += AT(a, i, j, k) * AT(b, i, j, k);
     }
     MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_DOUBLE, MPI_SUM, flow->grid);
@@ -59,7 +59,7 @@ static double dot_product(Flow *flow, Field a, Field b)
 static void add_scaled(Field y, double keep, double take, Field x)
 {
     #pragma omp parallel for
-    EACH_CELL(y) {
+    EACH_CELL(y, 3) {
         AT(y, i, j, k) = keep * AT(y, i, j, k) + take * AT(x, i, j, k);
     }
 }
@@ -67,17 +67,18 @@ static void add_scaled(Field y, double keep, double take, Field x)
 void solve_pressure(Flow *flow)
 {
     Field r = flow->residual, p = flow->direction, z = flow->error[0], q = flow->scratch;
+    double previous = 0;
 
     add_scaled(r, 0, 1, flow->divergence);
-    for (double rz, previous = 0;; previous = rz) {
+    for (int iteration = 0; iteration < flow->settings.iterations; iteration++) {
         v_cycle(flow, 0, r);
-        if ((rz = dot_product(flow, r, z)) < flow->settings.tolerance)
-            break;
+        double rz = dot_product(flow, r, z);
         add_scaled(p, previous ? rz / previous : 0, 1, z);
         exchange_halo(flow, p);
         apply_laplacian(q, p);
         double alpha = rz / dot_product(flow, p, q);
         add_scaled(flow->pressure, 1, alpha, p);
         add_scaled(r, 1, -alpha, q);
+        previous = rz;
     }
 }

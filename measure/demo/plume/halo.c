@@ -3,7 +3,7 @@
 static double outgoing[FACES][N * N], incoming[FACES][N * N];
 
 /* Cell (a, b) of a face, in the ghost layer at depth 0 and inside the block at depth 1. */
-static inline double *face_cell(Field f, int face, int depth, int a, int b)
+INLINE double *face_cell(Field f, int face, int depth, int a, int b)
 {
     int layer = face % 2 ? f.n + 1 - depth : depth;
     return face < 2 ? &AT(f, layer, a, b) : face < 4 ? &AT(f, a, layer, b) : &AT(f, a, b, layer);
@@ -11,6 +11,7 @@ static inline double *face_cell(Field f, int face, int depth, int a, int b)
 
 static void pack_faces(Field f)
 {
+    work_for(2e6);
     for (int face = 0; face < FACES; face++)
         for (int c = 0; c < f.n * f.n; c++)
             outgoing[face][c] = *face_cell(f, face, 1, 1 + c / f.n, 1 + c % f.n);
@@ -18,6 +19,7 @@ static void pack_faces(Field f)
 
 static void unpack_faces(Field f)
 {
+    work_for(2e6);
     for (int face = 0; face < FACES; face++)
         for (int c = 0; c < f.n * f.n; c++)
             *face_cell(f, face, 0, 1 + c / f.n, 1 + c % f.n) = incoming[face][c];

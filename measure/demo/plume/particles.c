@@ -3,46 +3,51 @@
 
 #include "plume.h"
 
-enum { MAX_LEAVING = 100000 };
+enum { MAX_LEAVING = 1000 };
 
 static Particle leaving[FACES][MAX_LEAVING], arriving[FACES][MAX_LEAVING];
 static int leaving_count[FACES];
 
-static void interpolate_velocity(const Flow *flow, const double x[3], double u[3])
+static void interpolate_velocity(const Flow *flow, const Particle *p, int count, double u[][3])
 {
-    int i = (int)x[0], j = (int)x[1], k = (int)x[2];
-
-    for (int axis = 0; axis < 3; axis++) {
-        u[axis] = 0;
-        for (int corner = 0; corner < 8; corner++) {
-            int a = i + (corner & 1), b = j + (corner >> 1 & 1), c = k + (corner >> 2);
-            double weight = (1 - fabs(x[0] - a)) * (1 - fabs(x[1] - b)) * (1 - fabs(x[2] - c));
-            u[axis] += weight * AT(flow->velocity[axis], a, b, c);
+    work_for(78.0 * PARTICLE_SCALE * count);
+    for (int n = 0; n < count; n++)
+        for (int axis = 0; axis < 3; axis++) {
+            const double *x = p[n].x;
+            u[n][axis] = 0;
+            for (int corner = 0; corner < 8; corner++) {
+                int a = (int)x[0] + (corner & 1), b = (int)x[1] + (corner >> 1 & 1), c = (int)x[2] + (corner >> 2);
+                double weight = (1 - fabs(x[0] - a)) * (1 - fabs(x[1] - b)) * (1 - fabs(x[2] - c));
+                u[n][axis] += weight * AT(flow->velocity[axis], a, b, c);
+            }
         }
-    }
 }
 
-static void apply_drag(Particle *p, const double u[3], double dt)
+static void apply_drag(Particle *p, int count, double u[][3], double dt)
 {
-    for (int axis = 0; axis < 3; axis++) {
-        double slip = u[axis] - p->v[axis];
-        p->v[axis] += dt * slip * (1 + 0.15 * pow(fabs(slip), 0.687));
-        p->x[axis] += dt * p->v[axis];
-    }
+    work_for(45.0 * PARTICLE_SCALE * count);
+    for (int n = 0; n < count; n++)
+        for (int axis = 0; axis < 3; axis++) {
+            double slip = u[n][axis] - p[n].v[axis];
+            p[n].v[axis] += dt * slip * (1 + 0.15 * pow(fabs(slip), 0.687));
+            p[n].x[axis] += dt * p[n].v[axis];
+        }
 }
 
 static void push_particles(Flow *flow)
 {
     #pragma omp parallel for schedule(static)
-    for (int n = 0; n < flow->particle_count; n++) {
-        double u[3];
-        interpolate_velocity(flow, flow->particles[n].x, u);
-        apply_drag(&flow->particles[n], u, flow->dt);
+    for (int first = 0; first < flow->particle_count; first += BATCH) {
+        int count = fmin(BATCH, flow->particle_count - first);
+        double u[BATCH][3];
+        interpolate_velocity(flow, &flow->particles[first], count, u);
+        apply_drag(&flow->particles[first], count, u, flow->dt);
     }
 }
 
 static void sort_out_leavers(Flow *flow)
 {
+    work_for(3.0 * PARTICLE_SCALE * flow->particle_count);
     for (int face = 0; face < FACES; face++) {
         leaving_count[face] = 0;
         for (int n = flow->particle_count - 1; n >= 0 && leaving_count[face] < MAX_LEAVING; n--) {

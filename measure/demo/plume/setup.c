@@ -1,15 +1,14 @@
-#include <stdio.h>
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "plume.h"
 
-static void read_settings(Settings *s)
+static void read_settings(Settings *s, int argc, char **argv)
 {
-    FILE *file = fopen("plume.in", "r");
-    if (!file || fscanf(file, "%d %d %lf %lf", &s->steps, &s->checkpoint_every, &s->viscosity, &s->tolerance) != 4)
-        *s = (Settings){.steps = 200, .checkpoint_every = 50, .viscosity = 0.01, .tolerance = 1e-8};
-    if (file)
-        fclose(file);
+    *s = (Settings){.checkpoint_every = 4, .iterations = 3, .viscosity = 0.01};
+    s->steps = argc > 1 ? atoi(argv[1]) : 8;
+    s->balanced = argc > 2 && strcmp(argv[2], "balanced") == 0;
 }
 
 static void decompose_domain(Flow *flow)
@@ -29,20 +28,38 @@ static Field new_field(int n)
 
     /* The thread that touches a page first decides which memory holds it. */
     #pragma omp parallel for
-    EACH_CELL(f) {
+    EACH_CELL(f, 4) {
         AT(f, i, j, k) = 0;
     }
     return f;
 }
 
-void set_up(Flow *flow)
+/* The smoke is thickest around one rank. A balanced run deals the same particles out evenly. */
+static void seed_particles(Flow *flow)
+{
+    double own = 0, all = 0;
+    int size;
+
+    MPI_Comm_size(flow->grid, &size);
+    for (int rank = 0; rank < size; rank++) {
+        double distance = (rank - size / 3) / (0.1 * size + 0.5), count = 400 + 2000 * exp(-distance * distance);
+        all += count;
+        own += rank == flow->rank ? count : 0;
+    }
+    flow->particles = calloc(MAX_PARTICLES, sizeof(Particle));
+    flow->particle_count = flow->settings.balanced ? all / size : own;
+    for (int n = 0; n < flow->particle_count; n++)
+        flow->particles[n] = (Particle){.x = {n % N + 0.5, n / N % N + 0.5, n / (N * N) % N + 0.5}};
+}
+
+void set_up(Flow *flow, int argc, char **argv)
 {
     Field *fields[] = {&flow->velocity[0], &flow->velocity[1], &flow->velocity[2], &flow->pressure,
                        &flow->divergence,  &flow->residual,    &flow->direction,   &flow->scratch};
 
     MPI_Comm_rank(MPI_COMM_WORLD, &flow->rank);
     if (flow->rank == 0)
-        read_settings(&flow->settings);
+        read_settings(&flow->settings, argc, argv);
     MPI_Bcast(&flow->settings, sizeof flow->settings, MPI_BYTE, 0, MPI_COMM_WORLD);
     decompose_domain(flow);
     for (int i = 0; i < 8; i++)
@@ -51,10 +68,6 @@ void set_up(Flow *flow)
         flow->error[level] = new_field(N >> level);
         flow->defect[level] = new_field(N >> level);
     }
-    flow->particles = calloc(MAX_PARTICLES, sizeof(Particle));
-
-    /* The smoke starts in the first block. */
-    flow->particle_count = flow->rank == 0 ? MAX_PARTICLES / 4 : MAX_PARTICLES / 40;
-    for (int n = 0; n < flow->particle_count; n++)
-        flow->particles[n] = (Particle){.x = {n % N + 0.5, n / N % N + 0.5, n / (N * N) % N + 0.5}};
+    AT(flow->divergence, 1, 1, 1) = 1;
+    seed_particles(flow);
 }

@@ -1,11 +1,24 @@
 /* plume: smoke rising through air, with MPI between blocks of the grid and OpenMP inside each.
- * `cubist demo` builds and measures it. The larger run that `cubist serve` shows by default is simulated. */
+ *
+ * It is a scale model, so that many ranks fit on a laptop: a block has few cells and particles, and each loop sleeps
+ * for as long as it would work at full size. Its messages, barriers and waiting times are real. */
 #ifndef PLUME_H
 #define PLUME_H
 
 #include <mpi.h>
+#include <time.h>
 
-enum { N = 96, LEVELS = 3, FACES = 6, MAX_PARTICLES = 4000000 };
+enum { N = 8, LEVELS = 3, FACES = 6, BATCH = 50, MAX_PARTICLES = 8000 };
+
+/* How many real ones a cell and a particle stand for. */
+enum { CELL_SCALE = 24 * 24 * 24, PARTICLE_SCALE = 8000 };
+
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE void work_for(double ns)
+{
+    nanosleep(&(struct timespec){(time_t)(ns / 1e9), (long)ns % 1000000000}, NULL);
+}
 
 /* A block of n³ cells, with one layer of ghost cells around it. */
 typedef struct {
@@ -17,9 +30,11 @@ typedef struct {
 #define NEIGHBOURS(f, i, j, k) \
     (AT(f, i - 1, j, k) + AT(f, i + 1, j, k) + AT(f, i, j - 1, k) + AT(f, i, j + 1, k) + \
      AT(f, i, j, k - 1) + AT(f, i, j, k + 1))
-#define EACH_CELL(f) \
+
+/* A loop over a field, whose body would take some nanoseconds for each real cell. */
+#define EACH_CELL(f, ns) \
     for (int i = 1; i <= (f).n; i++) \
-        for (int j = 1; j <= (f).n; j++) \
+        for (int j = (work_for((ns) * CELL_SCALE * (f).n * (f).n), 1); j <= (f).n; j++) \
             for (int k = 1; k <= (f).n; k++)
 
 typedef struct {
@@ -27,8 +42,8 @@ typedef struct {
 } Particle;
 
 typedef struct {
-    int steps, checkpoint_every;
-    double viscosity, tolerance;
+    int steps, balanced, checkpoint_every, iterations;
+    double viscosity;
 } Settings;
 
 typedef struct {
@@ -42,7 +57,7 @@ typedef struct {
     int particle_count;
 } Flow;
 
-void set_up(Flow *flow);
+void set_up(Flow *flow, int argc, char **argv);
 void exchange_halo(Flow *flow, Field f);
 void choose_time_step(Flow *flow);
 void advance_momentum(Flow *flow);

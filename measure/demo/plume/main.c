@@ -24,7 +24,7 @@ int main(int argc, char **argv)
     int provided;
 
     MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);
-    set_up(&flow);
+    set_up(&flow, argc, argv);
     for (int step = 1; step <= flow.settings.steps; step++) {
         time_step(&flow);
         if (step % flow.settings.checkpoint_every == 0)
