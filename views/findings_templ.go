@@ -140,7 +140,7 @@ func findingsStrip(a explore.Advice) templ.Component {
 			}
 		}
 		for _, f := range a.Findings[:min(inStrip, len(a.Findings))] {
-			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<button type=\"button\" class=\"chip\" data-do=\"show-finding\" data-arg=\"")
+			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<button type=\"button\" class=\"loss\" data-do=\"show-finding\" data-arg=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

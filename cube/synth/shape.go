@@ -164,3 +164,11 @@ func (v *shapeValues) perVisit(factor float64) func(call, from int, cells arrow.
 		}
 	}
 }
+
+// unit hashes two numbers to one from 0 up to 1, with the finalizer of SplitMix64.
+func unit(a, b int) float64 {
+	x := (uint64(a)<<32 + uint64(b) + 1) * 0x9e3779b97f4a7c15
+	x = (x ^ x>>30) * 0xbf58476d1ce4e5b9
+	x = (x ^ x>>27) * 0x94d049bb133111eb
+	return float64(int64((x^x>>31)>>11)) / (1 << 53)
+}

@@ -66,6 +66,8 @@ export async function assertAccessible(viewer) {
 /** A viewer is one browser window. Closing it fails if the page logged an error. */
 export class Viewer {
   errors = [];
+  /** Matches the errors that a test brings about. */
+  tolerated = /^$/;
 
   static async open(browser, url, options = {}) {
     const viewer = new Viewer();
@@ -153,6 +155,7 @@ export class Viewer {
 
   async [Symbol.asyncDispose]() {
     await this.context.close();
-    if (this.errors.length > 0) throw new Error(`the page logged errors:\n${this.errors.join("\n")}`);
+    const errors = this.errors.filter((error) => !this.tolerated.test(error));
+    if (errors.length > 0) throw new Error(`the page logged errors:\n${errors.join("\n")}`);
   }
 }

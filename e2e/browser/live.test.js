@@ -152,5 +152,5 @@ test("a streamed run outlives a restart of its server", { timeout }, async () =>
   assert.equal(await run.status(), 0);
   await viewer.page.locator("#live").waitFor({ state: "hidden" });
   assert.deepEqual(await viewer.selected("call"), ["MPI_Sendrecv"]);
-  viewer.errors = viewer.errors.filter((error) => !/WebSocket connection|status of 404/.test(error));
+  viewer.tolerated = /WebSocket connection|status of 404/;
 });

@@ -12,10 +12,11 @@ test("the hierarchy is remapped, hides zeros, and gives way to the stored one", 
   await using viewer = await Viewer.open(browser, demo.url);
   await viewer.press("metric", "e");
   const remapped = await names(viewer);
-  assert.ok(remapped.includes("Computation") && !remapped.includes("Critical"));
+  assert.ok(remapped.includes("Computation") && !remapped.includes("Overhead"));
   await viewer.click(viewer.page.getByLabel("Menu of Metrics"));
   await viewer.click(viewer.page.getByRole("button", { name: "metrics that are all zero" }));
-  assert.equal(await viewer.value("metric", "Critical"), 0);
+  await viewer.press("metric", "c", "ArrowRight");
+  assert.equal(await viewer.value("metric", "Overhead"), 0);
   await viewer.press("metric", "s", "e");
   assert.ok(!(await names(viewer)).includes("Computation"));
 });

@@ -159,6 +159,7 @@ test("the page reconnects by itself, and keeps its view", async () => {
   const first = await serve([], env);
   await using viewer = await Viewer.open(browser, first.url);
   await viewer.click(viewer.row("metric", "Visits"));
+  viewer.tolerated = /WebSocket connection|CONNECTION_REFUSED/;
   await first[Symbol.asyncDispose]();
   await viewer.page.getByText("Reconnecting").waitFor();
   await viewer.row("call", "set_up").click();
@@ -168,5 +169,4 @@ test("the page reconnects by itself, and keeps its view", async () => {
   await viewer.page.getByText("Reconnecting").waitFor({ state: "hidden" });
   await viewer.settled();
   assert.deepEqual([await viewer.selected("metric"), await viewer.selected("call")], [["Visits"], ["set_up"]]);
-  viewer.errors = viewer.errors.filter((error) => !/WebSocket connection|CONNECTION_REFUSED/.test(error));
 });

@@ -48,7 +48,8 @@ test("a cell of the heat map names and selects its location, and a drag selects 
 
 test("the distribution names its outliers, and a click selects one", async () => {
   await using viewer = await Viewer.open(browser, demo.url);
-  await viewer.click(viewer.page.getByRole("button", { name: "Computation" }));
+  await viewer.click(viewer.row("call", "set_up").locator(".twisty"));
+  await viewer.click(viewer.row("call", "read_settings")); // which only the first rank does
   await viewer.tab("system", "Distribution");
   const outlier = viewer
     .pane("system")
@@ -84,6 +85,7 @@ test("a topology can be sliced", async () => {
 
 test("a picture is saved as SVG and as PNG", async () => {
   await using viewer = await Viewer.open(browser, demo.url);
+  await viewer.click(viewer.row("call", "push_particles"));
   await viewer.tab("system", "Heat map");
   const save = async (format) => {
     await viewer.click(viewer.page.getByLabel("Menu of System"));
@@ -97,7 +99,7 @@ test("a picture is saved as SVG and as PNG", async () => {
       const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
       const canvas = new OffscreenCanvas(image.width, image.height).getContext("2d");
       canvas.drawImage(image, 0, 0);
-      return new Set(new Uint32Array(canvas.getImageData(image.width / 4, 140, image.width / 2, 100).data.buffer)).size;
+      return new Set(new Uint32Array(canvas.getImageData(image.width / 4, 40, image.width / 2, 200).data.buffer)).size;
     },
     [...(await save("PNG"))],
   );
