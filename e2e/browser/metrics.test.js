@@ -11,12 +11,14 @@ const names = async (viewer) => (await viewer.rows("metric")).map((row) => row.n
 test("the hierarchy is remapped, hides zeros, and gives way to the stored one", async () => {
   await using viewer = await Viewer.open(browser, demo.url);
   await viewer.press("metric", "e");
+  assert.ok((await names(viewer)).includes("Computation"));
+  await viewer.press("metric", "End");
   const remapped = await names(viewer);
-  assert.ok(remapped.includes("Computation") && !remapped.includes("Overhead"));
+  assert.ok(remapped.includes("Underload") && !remapped.includes("Non-participation"));
   await viewer.click(viewer.page.getByLabel("Menu of Metrics"));
   await viewer.click(viewer.page.getByRole("button", { name: "metrics that are all zero" }));
-  await viewer.press("metric", "c", "ArrowRight");
-  assert.equal(await viewer.value("metric", "Overhead"), 0);
+  await viewer.press("metric", "e", "End");
+  assert.equal(await viewer.value("metric", "Non-participation"), 0);
   await viewer.press("metric", "s", "e");
   assert.ok(!(await names(viewer)).includes("Computation"));
 });
