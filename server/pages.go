@@ -3,6 +3,7 @@ package server
 import (
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/a-h/templ"
 
@@ -38,13 +39,13 @@ func (s *Server) withReport(handle func(http.ResponseWriter, *http.Request, *lib
 }
 
 // visitOrExplain starts a visit on the request's view. Where it cannot, it answers the request and returns nil.
-func (s *Server) visitOrExplain(w http.ResponseWriter, r *http.Request, shown *library.Report) *visit {
-	v := &visit{server: s, ctx: r.Context(), report: shown}
+func (s *Server) visitOrExplain(w http.ResponseWriter, r *http.Request, shown ...*library.Report) *visit {
+	v := &visit{server: s, ctx: r.Context(), reports: shown}
 	switch err := v.open(r.URL.RawQuery); {
 	case err == nil:
 		return v
 	case errors.Is(err, live.ErrNotStarted):
-		s.wait(w, r, http.StatusAccepted, "Waiting for "+shown.Experiment.Title,
+		s.wait(w, r, http.StatusAccepted, "Waiting for "+shown[max(0, slices.IndexFunc(shown, (*library.Report).MayGrow))].Experiment.Title,
 			"Nothing has been measured yet. The page opens when the program makes its first measured call.")
 	default:
 		fail(w, r, http.StatusUnprocessableEntity, "This profile cannot be opened", explore.Sentence(err))
@@ -61,7 +62,7 @@ func (s *Server) experimentPage(w http.ResponseWriter, r *http.Request, shown *l
 	defer v.close()
 	visitor := access.Of(r.Context())
 	frame := views.Experiment{
-		Title: shown.Experiment.Title, Home: visitor.Home,
+		Title: shown.Experiment.Title, Home: visitor.Home, Runs: []string{shown.ID},
 		Socket: visitor.PathOf(shown.ID) + "/socket", Reports: s.reportLinks(visitor, shown), Downloads: s.downloadLinks(shown),
 	}
 	render(w, r, http.StatusOK, views.ExperimentPage(frame, v.render()))

@@ -48,6 +48,10 @@ var accessCases = []accessCase{
 	{route: "GET /e/{id}", allowed: lookers, path: "/e/{id}?call.tab=source&call.mode=external&external={other}"},
 	{route: "GET /e/{id}/export/page.html", allowed: lookers, path: "/e/{id}/export/page.html?reveal=source&reveal=homes"},
 	{route: "GET /api/experiments/{id}/advice", allowed: lookers},
+	{route: "GET /compare", allowed: lookers, path: "/compare?run={id}&run={id}"},
+	{route: "GET /compare/socket", allowed: lookers, path: "/compare/socket?run={id}&run={id}", messages: paneMessages()},
+	{route: "GET /compare/candidates", allowed: members, path: "/compare/candidates?run={id}"},
+	{route: "GET /api/compare", allowed: lookers, path: "/api/compare?run={id}&run={id}"},
 	{route: "GET /share", allowed: members, path: "/share?page=e/{id}"},
 	{route: "GET /api/links", allowed: editors},
 	{route: "POST /api/links", allowed: editors, body: `{"page": "e/{id}"}`},
@@ -87,6 +91,7 @@ func paneMessages() (messages []messageCase) {
 		{"open", ""}, {"select", ""}, {"toggle", ""}, {"aim", ""}, {"scroll", ""}, {"sort", "name"}, {"find", "home"},
 		{"suggest", ""}, {"suggest", "other"}, {"tab", "source"}, {"tab", "flat"}, {"mode", "external:{other}"},
 		{"threshold", "1"}, {"show-metric", "work"}, {"show-region", "0"},
+		{"layout", "linked"}, {"scale", "max"}, {"rank", "region"}, {"show-change", "0"}, {"side", "0:C"},
 		{"show-finding", "x"}, {"advance", ""}, {"resume", "external={other}"},
 	} {
 		add(action[0], action[1])

@@ -39,6 +39,10 @@ type message struct {
 
 // socket serves GET {home}e/{id}/socket.
 func (s *Server) socket(w http.ResponseWriter, r *http.Request, shown *library.Report) {
+	s.converse(w, r, []*library.Report{shown})
+}
+
+func (s *Server) converse(w http.ResponseWriter, r *http.Request, shown []*library.Report) {
 	conn, err := upgrader.Upgrade(w, r, nil)
 	if err != nil {
 		return // the upgrader has answered
@@ -49,7 +53,7 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request, shown *library.R
 	defer cancel()
 	go ping(ctx, conn)
 
-	c := conversation{server: s, ctx: ctx, report: shown, conn: conn}
+	c := conversation{server: s, ctx: ctx, reports: shown, conn: conn}
 	defer c.end()
 	_ = c.inBackground((*explore.Profile).Prefetch) // the first answer reports a fault
 	for c.exchange(ctx) == nil {
@@ -134,7 +138,7 @@ func (c *conversation) answer(ctx context.Context, m message) (*views.Update, er
 	if m.Action.Do == "open" || m.Action.Do == "resume" {
 		c.query = m.Action.Arg
 	}
-	var later *library.Lease
+	var later *loan
 	if m.Action.Do == "advance" && c.watcher != nil && (c.session == nil || !c.session.Paused()) {
 		later = c.watcher.take()
 	}

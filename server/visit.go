@@ -15,18 +15,18 @@ import (
 // maxOthers keeps the list of experiments to compare with, which is in every page, short.
 const maxOthers = 30
 
-// A visit is one viewer's session on a report. It is the session's explore.Surroundings.
+// A visit is one viewer's session on a report, or on several side by side. It is the session's explore.Surroundings.
 type visit struct {
 	server  *Server
 	ctx     context.Context // the visitor's
-	report  *library.Report
-	lease   *library.Lease
+	reports []*library.Report
+	lease   *loan
 	session *explore.Session
 }
 
-// open starts the session afresh on the report's file as it is now. After an error the visit is as it was.
+// open starts the session afresh on the reports' files as they are now. After an error the visit is as it was.
 func (v *visit) open(query string) error {
-	lease, err := v.server.borrow(v.ctx, v.report)
+	lease, err := v.borrow()
 	if err != nil {
 		return err
 	}
@@ -34,13 +34,13 @@ func (v *visit) open(query string) error {
 	return nil
 }
 
-func (v *visit) start(lease *library.Lease, query string) {
+func (v *visit) start(lease *loan, query string) {
 	v.close()
 	v.lease, v.session = lease, explore.NewSession(lease.Profile, v, query)
 }
 
 // advance moves the session on to a later state of its run.
-func (v *visit) advance(later *library.Lease) {
+func (v *visit) advance(later *loan) {
 	v.session.Advance(later.Profile)
 	v.close()
 	v.lease = later
@@ -70,9 +70,11 @@ func (v *visit) Others() (others []explore.Choice) {
 	at := 0
 	for _, e := range v.server.library.All() {
 		for _, report := range e.Reports {
-			if report.ID == v.report.ID {
+			if report.ID == v.reports[0].ID {
 				at = len(others)
-			} else if !report.MayGrow() && !report.IsAnalysis() && access.Of(v.ctx).MayOpen(report.ID) {
+			}
+			isShownAlone := len(v.reports) == 1 && report.ID == v.reports[0].ID
+			if !isShownAlone && !report.MayGrow() && !report.IsAnalysis() && access.Of(v.ctx).MayOpen(report.ID) {
 				others = append(others, explore.Choice{Value: report.ID, Title: strings.TrimSpace(e.Title + " " + report.Name)})
 			}
 		}
@@ -101,7 +103,7 @@ func (s *Server) Prepare() error {
 	if first == nil {
 		return nil
 	}
-	v := &visit{server: s, ctx: s.asOwner(context.Background()), report: first}
+	v := &visit{server: s, ctx: s.asOwner(context.Background()), reports: []*library.Report{first}}
 	err := v.inBackground(func(p *explore.Profile) {
 		time.Sleep(300 * time.Millisecond) // a script asks at once, and maybe for another view
 		explore.NewSession(p, v, "").Render()
@@ -112,9 +114,9 @@ func (s *Server) Prepare() error {
 	return err
 }
 
-// inBackground opens the report, and keeps it open for some work that the visit does not wait for.
+// inBackground opens the reports, and keeps them open for some work that the visit does not wait for.
 func (v *visit) inBackground(work func(*explore.Profile)) error {
-	lease, err := v.server.borrow(v.ctx, v.report)
+	lease, err := v.borrow()
 	if err == nil {
 		go func() {
 			defer lease.Release()

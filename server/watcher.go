@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -14,7 +15,7 @@ import (
 // A watcher prepares the next state of a running experiment for one viewer, and tells the page when there is one. It
 // does not go on until that has been taken, so nothing piles up for a viewer who is slow or has paused.
 type watcher struct {
-	next   chan *library.Lease
+	next   chan *loan
 	taken  chan struct{}
 	recent atomic.Bool // the viewer looks at the last few seconds
 
@@ -27,7 +28,7 @@ func (c *conversation) keepWatch(ctx context.Context, answered explore.Action) {
 	switch {
 	case c.watcher == nil && c.lease != nil && c.lease.IsLive():
 		c.watcher = c.watch(ctx, c.lease.Profile)
-	case c.watcher == nil && c.lease == nil && c.report.MayGrow():
+	case c.watcher == nil && c.lease == nil && slices.ContainsFunc(c.reports, (*library.Report).MayGrow):
 		c.watcher = c.watch(ctx, nil)
 	case c.watcher != nil && answered.Do == "pause" && len(c.watcher.next) > 0:
 		c.announce()
@@ -41,13 +42,13 @@ func (c *conversation) announce() { _ = c.write(&views.Update{Newer: true}) } //
 
 // watch starts from the profile that the page shows, which is nil if it shows none.
 func (c *conversation) watch(ctx context.Context, shown *explore.Profile) *watcher {
-	w := &watcher{next: make(chan *library.Lease, 1), taken: make(chan struct{}, 1)}
+	w := &watcher{next: make(chan *loan, 1), taken: make(chan struct{}, 1)}
 	ctx, w.cancel = context.WithCancel(ctx)
 	w.running.Go(func() {
 		ticker := live.Changes()
 		defer ticker.Stop()
 		for (shown == nil || shown.IsLive()) && arrives(ctx, ticker.C) {
-			lease, err := c.server.borrow(ctx, c.report)
+			lease, err := c.borrow()
 			if err != nil {
 				continue // the page keeps what it has
 			}
@@ -76,7 +77,7 @@ func arrives[T any](ctx context.Context, channel <-chan T) bool {
 }
 
 // take returns the state that is ready, or nil.
-func (w *watcher) take() *library.Lease {
+func (w *watcher) take() *loan {
 	select {
 	case lease := <-w.next:
 		w.taken <- struct{}{}

@@ -1,5 +1,6 @@
 // Runs the commands that keys, buttons, menus and the palette name. The server carries out all but those listed here.
 
+import { openCompare } from "./compare.js";
 import { all, around, dialog, one, showAt } from "./dom.js";
 import { openPalette } from "./palette.js";
 import { bodyOf, focusNextPane, paneOf } from "./panes.js";
@@ -12,6 +13,7 @@ import { switchTheme } from "./theme.js";
 const local = {
   palette: openPalette,
   share: openShare,
+  compare: openCompare,
   help: () => dialog("help").showModal(),
   theme() {
     switchTheme();

@@ -52,7 +52,7 @@ function asCommand(event) {
   const pane = paneOf(event);
   if (moves || event.key === "Enter" || event.key === " ") {
     const body = bodyOf(pane);
-    if (body.dataset.tab === "source" || (event.target !== body && event.target !== document.body)) return false;
+    if (body.dataset.tab === "source" || (!around(event, ".body") && event.target !== document.body)) return false;
   }
   run({ do: command, pane, arg: event.key, add, extend: event.shiftKey }, event.repeat);
   return true;

@@ -23,6 +23,15 @@ export function bodyOf(axis) {
 }
 
 /**
+ * @param {string} axis
+ * @returns {HTMLElement | undefined} the body of the second of two linked views, if it is in use
+ */
+export function twinOf(axis) {
+  const twin = document.getElementById(`${axis}-body-twin`);
+  return twin && !twin.hidden ? twin : undefined;
+}
+
+/**
  * @param {Event} [event]
  * @returns {string} the axis of the pane that an event is in, or else of the one that was used last
  */
@@ -60,6 +69,16 @@ export function screen() {
  * @param {number} [shift] or else the rows to scroll by
  */
 export function place(body, top, shift) {
+  placeRows(body, top, shift);
+  const twin = twinOf(body.id.split("-")[0]);
+  if (!twin) return;
+  twin.scrollTop = body.scrollTop;
+  placed.set(twin, twin.scrollTop);
+  placeRows(twin);
+}
+
+/** @type {typeof place} */
+function placeRows(body, top, shift) {
   const list = one(".list", body);
   if (!list) return;
   const scale = scaleOf(body);
@@ -96,6 +115,18 @@ export function focusNextPane(step) {
   one(".body", panes.at((at + step) % panes.length)).focus();
 }
 
+/**
+ * Keeps the headings of a comparison above their columns, and lets the second of two linked views scroll both.
+ * @param {string} axis
+ */
+function watchComparison(axis) {
+  const [body, legend, twin] = [bodyOf(axis), one(`#${axis}-legend`), one(`#${axis}-body-twin`)];
+  body.addEventListener("scroll", () => (legend.scrollLeft = body.scrollLeft));
+  twin.addEventListener("scroll", () => {
+    if (!twin.hidden && twin.scrollTop !== placed.get(twin)) body.scrollTop = twin.scrollTop;
+  });
+}
+
 /** Scrolls to the rows that the page came with, and follows the viewer's scrolling from there. */
 export function watchPanes() {
   const sizes = new ResizeObserver(() => send({ do: "look" }, true));
@@ -113,6 +144,7 @@ export function watchPanes() {
     });
     sizes.observe(body);
   }
+  if (document.body.classList.contains("comparing")) axes.forEach(watchComparison);
   document.addEventListener("focusin", (event) => {
     focused = around(event, ".pane")?.dataset.pane ?? focused;
   });

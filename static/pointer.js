@@ -2,7 +2,7 @@
 
 import { openMenu } from "./commands.js";
 import { around, one, showAt } from "./dom.js";
-import { bodyOf, paneOf } from "./panes.js";
+import { bodyOf, paneOf, twinOf } from "./panes.js";
 import { send } from "./socket.js";
 
 // A press that moves less than this many pixels is a click.
@@ -12,15 +12,23 @@ const slack = 4;
 let press;
 /** @type {PointerEvent | undefined} the last move, while the pointer is over a picture */
 let hover;
-let hovered = "";
+let hovered = { pane: "", twin: false };
 const lasso = Object.assign(document.createElement("div"), { id: "lasso" });
 
 /**
  * @param {MouseEvent} event
- * @returns {{pane: string, add: boolean, extend: boolean}}
+ * @returns {{pane: string, twin: boolean}} which body it is in
+ */
+function whereIs(event) {
+  return { pane: paneOf(event), twin: around(event, ".body") === twinOf(paneOf(event)) };
+}
+
+/**
+ * @param {MouseEvent} event
+ * @returns {{pane: string, twin: boolean, add: boolean, extend: boolean}}
  */
 function gesture(event) {
-  return { pane: paneOf(event), add: event.ctrlKey || event.metaKey, extend: event.shiftKey };
+  return { ...whereIs(event), add: event.ctrlKey || event.metaKey, extend: event.shiftKey };
 }
 
 /**
@@ -36,11 +44,11 @@ function rowAt(event) {
  * Returns the rectangle between two events, in the pixels of the first one's picture.
  * @param {PointerEvent} from
  * @param {PointerEvent} to
- * @param {string} [pane]
+ * @param {{pane: string, twin: boolean}} [where]
  * @returns {{X0: number, Y0: number, X1: number, Y1: number}}
  */
-function boxBetween(from, to, pane = paneOf(from)) {
-  const body = bodyOf(pane);
+function boxBetween(from, to, { pane, twin } = whereIs(from)) {
+  const body = (twin && twinOf(pane)) || bodyOf(pane);
   const { left, top } = (body.firstElementChild ?? body).getBoundingClientRect();
   const end = Math.hypot(to.x - from.x, to.y - from.y) < slack ? from : to;
   return { X0: from.x - left, Y0: from.y - top, X1: end.x - left, Y1: end.y - top };
@@ -60,7 +68,7 @@ export function showTip(text) {
 
 /** Asks what is under the pointer, after either that or the picture has changed. */
 export function refreshTip() {
-  if (hover) send({ do: "hover", pane: hovered, box: boxBetween(hover, hover, hovered) }, true);
+  if (hover) send({ do: "hover", ...hovered, box: boxBetween(hover, hover, hovered) }, true);
 }
 
 function watchRows() {
@@ -97,7 +105,7 @@ function watchPictures() {
   });
   addEventListener("pointermove", (event) => {
     hover = around(event, ".picture") ? event : undefined;
-    hovered = paneOf(event);
+    hovered = whereIs(event);
     if (hover) refreshTip();
     else showTip("");
     if (!press) return;

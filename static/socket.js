@@ -10,6 +10,7 @@ import { leaveIfShutOut } from "./home.js";
  * @property {string} [arg]
  * @property {boolean} [add]
  * @property {boolean} [extend]
+ * @property {boolean} [twin]
  * @property {{X0: number, Y0: number, X1: number, Y1: number}} [box]
  * @property {Record<string, FormDataEntryValue>} [draft]
  */

@@ -559,7 +559,7 @@ func snapshotFigure(f figure, exact bool) templ.Component {
 			}
 		}
 		for _, line := range p.Lines {
-			templ_7745c5c3_Err = sourceLine(line).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = sourceLine(p, line).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

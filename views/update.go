@@ -55,6 +55,10 @@ func (u *Updater) Update(ctx context.Context, page *explore.Page, reply explore.
 		update.Query, update.Notices, update.Scroll = &page.Query, page.Notices, map[view.Axis]int{}
 		update.Shift = map[view.Axis]int{}
 		add("standing", standing(page.Size, page.Status))
+		if c := page.Comparison; c != nil {
+			add("setup", setup(c))
+			add("changes", changes(&c.Changes))
+		}
 		add("findings", findings(page.Advice))
 		add("summary", summary(page.Summary))
 		add("live", liveBar(page.Status))
@@ -62,6 +66,11 @@ func (u *Updater) Update(ctx context.Context, page *explore.Page, reply explore.
 			add(partID(p, "head"), paneHead(p))
 			add(partID(p, "commands"), paneCommands(p))
 			add(partID(p, "body"), paneBody(p, page.Exact))
+			if twin := p.Twin; twin != nil {
+				add(partID(p, "legend"), legend(p, page.Exact))
+				add(partID(twin, "legend"), legend(twin, page.Exact))
+				add(partID(twin, "body"), paneBody(twin, page.Exact))
+			}
 			add(partID(p, "foot"), paneFoot(p))
 			if update.Order = append(update.Order, p.Axis); p.Scrolled {
 				update.Scroll[p.Axis] = p.Top
@@ -75,6 +84,10 @@ func (u *Updater) Update(ctx context.Context, page *explore.Page, reply explore.
 	}
 	if reply.About != nil {
 		add("", facts(reply.About))
+		update.Open = "about"
+	}
+	if reply.Facts != nil {
+		add("", metadata(reply.Facts))
 		update.Open = "about"
 	}
 	if reply.Editor != nil {

@@ -59,7 +59,12 @@ func partStyle(position int, part explore.Finding) templ.SafeCSS {
 	return templ.SafeCSS(fmt.Sprintf("--part:var(--part-%d);--share:%.4f", colour, part.Share))
 }
 
-func partID(p *explore.Pane, part string) string { return p.Axis.String() + "-" + part }
+func partID(p *explore.Pane, part string) string {
+	if p.IsTwin {
+		part += "-twin"
+	}
+	return p.Axis.String() + "-" + part
+}
 
 func rowID(p *explore.Pane, id int32) string { return partID(p, strconv.Itoa(int(id))) }
 

@@ -109,7 +109,7 @@ func TestAMetricThatWasNotMeasuredIsNotZero(t *testing.T) {
 	want(t, "the difference is undefined", math.IsNaN(total.At(0)), true)
 	want(t, "the state", total.Pair(0).State(), Kept)
 	want(t, "the count", string(total.Side(1).AppendExact(nil, 0)), "1152921504606846977")
-	text := string(must(json.Marshal(c.Report(c.Metrics.List[1], must(c.RankCalls(c.Metrics.Whole(1), 1))))))
+	text := string(must(json.Marshal(c.Report(c.Metrics.Whole(1), must(c.RankCalls(c.Metrics.Whole(1), 1))))))
 	if !strings.Contains(text, `"before":null`) || !strings.Contains(text, `{"key":"Metrics","values":["1","2"]}`) {
 		t.Error(text)
 	}

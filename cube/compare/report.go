@@ -2,6 +2,7 @@ package compare
 
 import (
 	"slices"
+	"strings"
 
 	"cubist/cube"
 	"cubist/cube/stats"
@@ -64,8 +65,12 @@ func reported(p Pair) ReportedChange {
 	}
 }
 
-// Report names what a ranking by one metric has found.
-func (c *Comparison) Report(metric *cube.Metric, ranking *Ranking) *Report {
+// Report names what a ranking by some metrics of one unit has found.
+func (c *Comparison) Report(metrics []cube.MetricTerm, ranking *Ranking) *Report {
+	var names []string
+	for _, term := range metrics {
+		names = append(names, term.Metric.Name)
+	}
 	list := func(d Direction) ReportedList {
 		list := ReportedList{Count: d.Count}
 		if ranking.Additive {
@@ -83,7 +88,7 @@ func (c *Comparison) Report(metric *cube.Metric, ranking *Ranking) *Report {
 		return list
 	}
 	return &Report{
-		Metric: metric.Name, Unit: metric.Unit,
+		Metric: strings.Join(names, ","), Unit: metrics[0].Metric.Unit,
 		Scale: c.Setup.Scale, Sides: c.Setup.Sides, Baseline: c.Setup.Baseline, Subject: c.Setup.Subject,
 		Total: reported(ranking.Total), Increases: list(ranking.Increases), Decreases: list(ranking.Decreases),
 		Metadata: slices.DeleteFunc(c.Facts(), func(f Fact) bool { return !f.Differs() }),

@@ -103,3 +103,14 @@ func Percent(v float64) Quantity {
 	}
 	return Quantity{threeDigits(v, false), "%"}
 }
+
+// Signed marks a quantity as a change: a positive one gets a plus sign.
+func (q Quantity) Signed() Quantity {
+	switch {
+	case strings.HasPrefix(q.Number, "<"):
+		q.Number = "<+" + q.Number[1:]
+	case q.Number != "0" && q.Number != "" && q.Number[0]-'0' < 10:
+		q.Number = "+" + q.Number
+	}
+	return q
+}

@@ -21,6 +21,7 @@ type Action struct {
 	Add    bool         `json:"add"`    // with Ctrl or ⌘
 	Extend bool         `json:"extend"` // with Shift
 	Box    *picture.Box `json:"box"`
+	Twin   bool         `json:"twin"` // in the second of two linked views
 
 	Draft cubepl.Definition `json:"draft,case:ignore"`
 	Spots []view.Spot       `json:"spots"`
@@ -37,6 +38,7 @@ type Reply struct {
 	Preview     *Preview
 	Defined     bool // the editor's draft is now a metric
 	About       *cube.Experiment
+	Facts       *Facts // About, for a comparison
 	Spot        *view.Spot
 }
 
@@ -66,7 +68,7 @@ func (s *Session) Do(a Action) (reply Reply) {
 // point carries out what the pointer does, and reports whether the action was of that sort.
 func (s *Session) point(a Action, reply *Reply) bool {
 	if a.Box != nil {
-		p := s.picture(a.Pane)
+		p := s.picture(a.Pane, s.lensOf(a))
 		switch {
 		case p == nil:
 		case a.Do == "hover":
@@ -158,6 +160,8 @@ func (s *Session) adjust(a Action, reply *Reply) {
 		s.changed()
 		v.Panes[view.System].Tab = HeatMapTab
 		s.showHighest()
+	default:
+		s.adjustComparison(a)
 	}
 	s.confine()
 }
@@ -168,10 +172,10 @@ func (s *Session) movePane(axis view.Axis, position int) {
 	s.view.Order = [3]view.Axis(slices.Insert(others, max(0, min(len(others), position)), axis))
 }
 
-// showHighest selects the location with the largest value.
+// showHighest selects the location with the largest value, or with the largest change either way.
 func (s *Session) showHighest() {
-	spread := s.locationSummary()
-	switch location := cube.ID(spread.Highest); {
+	spread := s.locationSummary(plain)
+	switch location := s.highest(spread); {
 	case spread.Count == 0:
 	case s.showsRows(view.System):
 		s.show(view.System, s.profile.system().leafOf(location))

@@ -9,12 +9,11 @@ import (
 	"cubist/cube"
 	"cubist/cube/names"
 	"cubist/cube/text"
-	"cubist/views/view"
 )
 
 func (s *Session) callTree() *tree {
 	calls, v := &s.e.Calls, &s.view
-	byCall := s.spread(view.Calls, s.e.ByCall)
+	byCall := s.byCall()
 	t := &tree{Tree: &calls.Tree, state: &v.Calls, roots: calls.Roots(v.Scope()), unit: s.unit, name: s.callName}
 	t.inputs = func() []any {
 		inputs := []any{byCall(), v.Roots, v.Pruned, v.Threshold}
@@ -29,7 +28,7 @@ func (s *Session) callTree() *tree {
 		kept := ancestors(t.Tree, t.selected()).Union(t.selected())
 		t.shown = func(call cube.ID) bool {
 			small := v.Threshold > 0 && byCall() != nil &&
-				magnitude(byCall().At(calls.Slot(call, true))) < v.Threshold/100*largest()
+				s.size(value{byCall(), calls.Slot(call, true)}) < v.Threshold/100*largest()
 			return !v.Pruned.Has(call) && (!small || kept.Has(call))
 		}
 	}
@@ -47,7 +46,7 @@ func (s *Session) callTree() *tree {
 	}
 	t.value = func(call cube.ID, expanded bool) value {
 		if expanded && t.shown != nil && byCall() != nil {
-			return value{byCall().Total(appendTerms(nil, call, true)), 0}
+			return value{s.sum(byCall(), appendTerms(nil, call, true)), 0}
 		}
 		return value{byCall(), calls.Slot(call, !expanded)}
 	}
@@ -83,16 +82,19 @@ func (s *Session) callTree() *tree {
 }
 
 // largestCall returns a function that gives the largest magnitude in the subtrees of some roots.
-func (s *Session) largestCall(byCall func() *cube.Series, roots []cube.ID) func() float64 {
+func (s *Session) largestCall(byCall func() series, roots []cube.ID) func() float64 {
 	calls := &s.e.Calls
 	return sync.OnceValue(func() float64 {
 		if byCall() == nil {
 			return 0
 		}
 		return s.remember("largest call", func() (largest float64) {
-			exclusive, inclusive := byCall().Numbers()[:calls.Len()], byCall().Numbers()[calls.Len():]
-			for _, root := range roots {
-				largest = max(largest, largestOf(exclusive[root:calls.End[root]]), largestOf(inclusive[root:calls.End[root]]))
+			for _, l := range s.lenses {
+				numbers := l.on(byCall()).Numbers()
+				exclusive, inclusive := numbers[:calls.Len()], numbers[calls.Len():]
+				for _, root := range roots {
+					largest = max(largest, largestOf(exclusive[root:calls.End[root]]), largestOf(inclusive[root:calls.End[root]]))
+				}
 			}
 			return largest
 		}, byCall(), s.view.Roots)

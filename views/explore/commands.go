@@ -37,7 +37,7 @@ func findCommand(name string) *Command {
 // menu returns the commands for a pane's menu.
 func (s *Session) menu(axis view.Axis) (menu []*Command) {
 	for _, c := range Commands() {
-		if !c.Quiet && c.Group != general && c.pane(axis) == axis && c.applies(s, axis) {
+		if !c.Quiet && c.Group != general && c.Group != comparing && c.pane(axis) == axis && c.applies(s, axis) {
 			menu = append(menu, c)
 		}
 	}
@@ -51,6 +51,7 @@ const (
 	narrowing = "Narrow down"
 	metrics   = "Metrics"
 	panes     = "Panes"
+	comparing = "Comparisons"
 	general   = "General"
 )
 
@@ -72,6 +73,7 @@ func init() {
 	group(metrics, metricCommands())
 	group(panes, paneCommands())
 	group(general, findingCommands())
+	group(comparing, comparingCommands())
 	group(general, liveCommands())
 	group(general, []*Command{
 		{Name: "palette", Title: "Command palette", Keys: keys("Ctrl+k"), Quiet: true},
@@ -82,7 +84,13 @@ func init() {
 		{Name: "theme", Title: "Switch between light and dark", Keys: keys("d")},
 		{
 			Name: "about", Title: "About this run", Keys: keys("i"),
-			run: func(s *Session, _ Action, r *Reply) { r.About = s.profile.Stored() },
+			run: func(s *Session, _ Action, r *Reply) {
+				if s.c != nil {
+					r.Facts = s.facts()
+				} else {
+					r.About = s.profile.Stored()
+				}
+			},
 		},
 		{Name: "notes", Title: "Read and write notes", Keys: keys("a")},
 		{Name: "share", Title: "Share this view…", Keys: keys("S")},

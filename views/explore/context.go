@@ -30,34 +30,26 @@ func inputsOf(selection cube.Selection) []any {
 }
 
 // spread returns a function that gives the values along the axis of a pane, or nil where there are none.
-func (s *Session) spread(axis view.Axis, query func(cube.Selection) (*cube.Series, error)) func() *cube.Series {
-	return sync.OnceValue(func() *cube.Series {
+func (s *Session) spread(axis view.Axis, query func(cube.Selection) series) func() series {
+	return sync.OnceValue(func() series {
 		selection := s.context(axis)
 		if !s.measured(axis) || len(selection.Metrics) == 0 {
 			return nil
 		}
-		return s.remember("values of "+axis.String(), func() *cube.Series {
-			return s.answer(query(selection))
-		}, inputsOf(selection)...)
+		return s.remember("values of "+axis.String(), func() series { return query(selection) }, inputsOf(selection)...)
 	})
 }
 
-func (s *Session) answer(series *cube.Series, err error) *cube.Series {
-	if s.fail(err); err != nil {
-		return nil
-	}
-	return series
-}
+func (s *Session) byCall() func() series     { return s.spread(view.Calls, s.askByCall) }
+func (s *Session) byLocation() func() series { return s.spread(view.System, s.askByLocation) }
 
 // regrouped returns a function that gives a series in another shape, which is kept while the series and key stay.
-func (s *Session) regrouped(
-	name string, of func() *cube.Series, key any, regroup func(*cube.Series) *cube.Series,
-) func() *cube.Series {
-	return sync.OnceValue(func() *cube.Series {
+func (s *Session) regrouped(name string, of func() series, key any, regroup func(series) series) func() series {
+	return sync.OnceValue(func() series {
 		if of() == nil {
 			return nil
 		}
-		return s.remember(name, func() *cube.Series { return regroup(of()) }, of(), key)
+		return s.remember(name, func() series { return regroup(of()) }, of(), key)
 	})
 }
 

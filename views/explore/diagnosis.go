@@ -40,7 +40,7 @@ func (p *Profile) isDiagnosed() bool {
 // PendingDiagnosis returns the work that the session's findings wait for, or nil. It is to run in the background,
 // while someone holds the report's profile open.
 func (s *Session) PendingDiagnosis() func(open *Profile) {
-	if s.profile.isDiagnosed() {
+	if s.c != nil || s.profile.isDiagnosed() {
 		return nil
 	}
 	whole, shown := s.whole, s.profile

@@ -123,12 +123,15 @@ func (s *Session) preview(draft cubepl.Definition, replaces string) *Preview {
 		return &Preview{Fault: locate(err, draft, name)}
 	}
 	selection := e.Select(e.Metrics.Whole(id))
-	byCall, err := e.ByCall(selection)
+	byCall, total, err := s.sample(e, selection)
 	if err != nil {
 		return &Preview{Fault: locate(err, draft, name)}
 	}
 	unit := e.Metrics.List[id].Unit
-	samples := []Sample{{"Whole program", text.Readable(byCall.Total(selection.Calls).At(0), unit)}}
+	samples := []Sample{{"Whole program", text.Readable(total, unit)}}
+	if s.c != nil {
+		samples[0].Name += " of " + s.view.Subject
+	}
 	own := slices.Clone(byCall.Numbers()[:e.Calls.Len()])
 	for range shownCalls {
 		largest := largestOf(own)
@@ -140,6 +143,21 @@ func (s *Session) preview(draft cubepl.Definition, replaces string) *Preview {
 		own[call] = 0
 	}
 	return &Preview{Values: samples}
+}
+
+// sample asks other metrics than the session's. In a comparison it asks the subject.
+func (s *Session) sample(e *subject, selection cube.Selection) (byCall series, total float64, err error) {
+	trial := &Session{e: e}
+	if s.c != nil {
+		if trial.c, err = e.runs.Compare(s.c.Setup); err != nil {
+			return nil, 0, err
+		}
+	}
+	if byCall = trial.askByCall(selection); byCall == nil {
+		return nil, 0, errors.Join(trial.faults...)
+	}
+	l := s.pair()[len(s.pair())-1]
+	return l.on(byCall), value{trial.sum(byCall, selection.Calls), 0}.through(l).number(), errors.Join(trial.faults...)
 }
 
 func locate(err error, draft cubepl.Definition, name string) *Fault {

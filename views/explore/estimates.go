@@ -1,6 +1,8 @@
 package explore
 
 import (
+	"slices"
+
 	"cubist/cube"
 	"cubist/views/view"
 )
@@ -29,11 +31,12 @@ func (s *Session) estimated(axis view.Axis) func(id cube.ID, expanded bool) bool
 		found := estimates{
 			make([]bool, calls.Len()), make([]bool, calls.Len()), make([]bool, len(s.e.Regions)), make([]bool, len(s.e.Regions)),
 		}
-		byCall := s.answer(s.e.ByCall(selection))
+		byCall, pair := s.askByCall(selection), s.pair()
 		for call, parent := range calls.Parent {
 			// Exclusive values are differences, which leave crumbs.
 			const crumb = 1e-9
-			if byCall == nil || byCall.At(cube.ID(call)) <= crumb*byCall.At(calls.Slot(cube.ID(call), true)) {
+			own, whole := value{byCall, cube.ID(call)}, value{byCall, calls.Slot(cube.ID(call), true)}
+			if !slices.ContainsFunc(pair, func(l lens) bool { return own.through(l).number() > crumb*whole.through(l).number() }) {
 				continue
 			}
 			if found.calls[call], found.regions[calls.Region[call]] = true, true; parent != cube.None {

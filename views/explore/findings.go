@@ -31,6 +31,9 @@ type Rating struct {
 }
 
 func (s *Session) advice() Advice {
+	if s.c != nil {
+		return Advice{}
+	}
 	report, pending := s.report()
 	a := Advice{Report: report, Pending: pending, Open: report != nil && s.view.Advice != "", Chosen: s.view.Advice}
 	if a.Open {
@@ -79,8 +82,8 @@ func findingCommands() []*Command {
 		}
 	}
 	return []*Command{
-		{Name: "findings", Title: "Show or hide all findings and efficiencies", Keys: keys("f"), run: change(toggle)},
-		{Name: "next-finding", Title: "Show the next finding", Keys: keys("g"), run: do((*Session).nextFinding)},
+		{Name: "findings", Title: "Show or hide all findings and efficiencies", Keys: keys("f"), when: isAlone, run: change(toggle)},
+		{Name: "next-finding", Title: "Show the next finding", Keys: keys("g"), when: isAlone, run: do((*Session).nextFinding)},
 	}
 }
 
@@ -94,6 +97,9 @@ func (s *Session) nextFinding(Action) {
 // showFinding explains a finding and selects its evidence: the loss or the cause if a command says so, or else the
 // one to look at first.
 func (s *Session) showFinding(command, key string) {
+	if s.c != nil {
+		return
+	}
 	report, err := s.profile.Diagnosis()
 	if err != nil {
 		s.fail(err)

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"cubist/cube"
+	"cubist/cube/stats"
 	"cubist/cube/text"
 	"cubist/views/glossary"
 	"cubist/views/view"
@@ -18,6 +19,7 @@ const footerDigits = 12
 type Footer struct {
 	Title, Aside string
 	Total        Reading
+	Sides        string // the two totals that a difference is of
 	Text         string
 	Link         string // documentation
 	Next         Filter // a step that the text suggests
@@ -27,13 +29,18 @@ func (s *Session) footer(axis view.Axis) (f Footer) {
 	t := s.tree(axis)
 	selected := t.selected()
 	if total := s.total(axis, false); total.series != nil {
-		f.Total = gauge{tree: t, exact: true}.read(max(0, s.current(axis)), total)
+		g := s.absoluteGauge(axis, plain)
+		g.exact = true
+		f.Total = g.read(max(0, s.current(axis)), total)
 		if strings.Contains(f.Total.Exact, ".") {
 			// Each pane adds in its own order, so the digits past these would differ from footer to footer.
 			f.Total.Number = text.Grouped(strconv.FormatFloat(total.number(), 'g', footerDigits, 64))
 		}
 		if axis == view.Metrics {
 			f.Total.Unit = text.Symbol(s.unit(0))
+		}
+		if s.c != nil {
+			f.Total.Quantity, f.Sides = f.Total.Signed(), s.describePair(pairOf(total), s.unit(0))
 		}
 	}
 	switch {
@@ -97,23 +104,36 @@ func (s *Session) describeLocations(f *Footer) {
 	default:
 		f.Title = text.Count(len(system.Locations), "location", "locations")
 	}
-	switch spread := s.locationSummary(); {
-	case spread.Count > 0 && spread.Min == 0 && spread.Max == 0:
+	switch spread, span := s.locationSummary(plain), s.locationSpan(s.pair()); {
+	case span.Count > 0 && span.Min == 0 && span.Max == 0:
 		s.explainZeros(f)
 	case spread.Count > 1:
-		readable := func(v float64) text.Quantity { return text.Readable(v, s.unit(0)) }
+		readable := func(v float64) string { return s.absoluteGauge(view.System, plain).format(0, v) }
 		f.Text = fmt.Sprintf("min %s · mean %s · max %s", readable(spread.Min), readable(spread.Mean), readable(spread.Max))
+		if s.c != nil {
+			f.Text = fmt.Sprintf("Locations changed by %s to %s, most", readable(spread.Min), readable(spread.Max))
+		}
 		if spread.Max > spread.Min {
-			f.Next = Filter{Text: "on " + system.LocationName(cube.ID(spread.Highest)), Command: "highest"}
+			f.Next = Filter{Text: "on " + system.LocationName(s.highest(spread)), Command: "highest"}
+		} else if s.c != nil {
+			f.Text = "Each location changed by " + readable(spread.Max)
 		}
 	}
+}
+
+// highest returns the location that stands out in a summary of all.
+func (s *Session) highest(spread stats.Summary) cube.ID {
+	if s.c != nil && -spread.Min > spread.Max {
+		return cube.ID(spread.Lowest)
+	}
+	return cube.ID(spread.Highest)
 }
 
 // explainZeros says which selection leaves nothing for the locations, since that puzzles a newcomer.
 func (s *Session) explainZeros(f *Footer) {
 	id, metrics := s.metric(), s.tree(view.Metrics)
 	switch {
-	case metrics.expanded(id) && metrics.value(id, true).number() == 0:
+	case metrics.expanded(id) && metrics.value(id, true).size(s.pair()) == 0:
 		f.Text = metrics.name(id) + " is expanded, and all of it is in the metrics below it. Select one, or collapse it."
 	case s.tree(view.Calls).selected() != nil && s.view.Position(view.Calls) < s.view.Position(view.System):
 		f.Text = "The selected calls have none of this metric."
@@ -138,7 +158,11 @@ func (s *Session) filters(axis view.Axis) (filters []Filter) {
 		}
 		add(v.Roots.Len() > 1, text.Count(v.Roots.Len(), "root", "roots"), "unroot")
 		add(v.Pruned != nil, text.Count(v.Pruned.Len(), "call", "calls")+" pruned", "unprune")
-		add(v.Threshold > 0, fmt.Sprintf("Below %g%% hidden", v.Threshold), "threshold")
+		hidden := "Below %g%% hidden"
+		if s.c != nil && !v.Linked {
+			hidden = "Changes below %g%% of the largest hidden"
+		}
+		add(v.Threshold > 0, fmt.Sprintf(hidden, v.Threshold), "threshold")
 		add(tab == FlameTab && v.FlameZoom != cube.None, "Zoomed", "unzoom")
 	case view.System:
 		add(tab == HeatMapTab && v.MapZoom != nil, "Zoomed", "unzoom")

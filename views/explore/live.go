@@ -58,7 +58,7 @@ type Status struct {
 	Running, Paused bool
 	Label, Clock    string
 	Note            string
-	Spans           []Choice // nil unless it runs
+	Spans           []Choice // nil unless it runs, and is shown alone
 	Trend           *Trend
 	Heading         string // of the stops
 	Stops           []Stop
@@ -91,19 +91,20 @@ func (s *Session) status() *Status {
 
 func (s *Session) runningStatus(progress *Progress) *Status {
 	const noteworthy = 3 // seconds
-	status := &Status{
-		Running: true, Paused: s.paused, Label: "live", Clock: clock(progress.Elapsed),
-		Trend: s.renderTrend(), Heading: "Now in", Stops: s.whole.stops(),
-		Spans: []Choice{
-			{Value: "totals", Title: "Totals", Chosen: !s.view.Recent},
-			{Value: "recent", Title: "Last few seconds", Chosen: s.view.Recent},
-		},
+	status := &Status{Running: true, Paused: s.paused, Label: "live", Clock: clock(progress.Elapsed)}
+	if s.paused {
+		status.Label = "paused"
+	}
+	if s.c != nil {
+		return status
+	}
+	status.Trend, status.Heading, status.Stops = s.renderTrend(), "Now in", s.whole.stops()
+	status.Spans = []Choice{
+		{Value: "totals", Title: "Totals", Chosen: !s.view.Recent},
+		{Value: "recent", Title: "Last few seconds", Chosen: s.view.Recent},
 	}
 	if s.view.Recent {
 		status.Spans[1].Title = fmt.Sprintf("Last %.1f s", progress.Span)
-	}
-	if s.paused {
-		status.Label = "paused"
 	}
 	if progress.Stalled >= noteworthy {
 		status.Heading = "For " + clock(progress.Stalled) + " in"
@@ -127,7 +128,8 @@ func liveCommands() []*Command {
 			run: do(func(s *Session, _ Action) { s.paused = !s.paused }),
 		},
 		{
-			Name: "span", Title: "Switch between totals and the last few seconds", Keys: keys("w"), when: running,
+			Name: "span", Title: "Switch between totals and the last few seconds", Keys: keys("w"),
+			when: func(s *Session, _ view.Axis) bool { return s.whole.recent != nil },
 			run: do(func(s *Session, a Action) {
 				basis := s.view.Basis
 				if basis.Recent = a.Arg == "recent" || a.Arg != "totals" && !basis.Recent; basis.Recent != s.view.Recent {

@@ -21,6 +21,9 @@ func newMarks(p *Profile, e *cube.Experiment) map[view.List]func() *view.Marks {
 	}
 	define(view.RegionList, func(marks *view.Marks) {
 		for _, r := range e.Regions {
+			if p.runs != nil {
+				r.File = "" // a guest's comparison is made of runs whose paths are redacted
+			}
 			marks.Add(view.Mark{}, r.Name, r.File, strconv.Itoa(max(0, r.Begin)))
 		}
 	})

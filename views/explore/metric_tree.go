@@ -22,8 +22,8 @@ func (s *Session) metricTree() *tree {
 		id       cube.ID
 		expanded bool
 	}
-	totals := sync.OnceValue(func() map[key]*cube.Series {
-		return s.remember("totals", func() map[key]*cube.Series { return map[key]*cube.Series{} }, inputsOf(context())...)
+	totals := sync.OnceValue(func() map[key]series {
+		return s.remember("totals", func() map[key]series { return map[key]series{} }, inputsOf(context())...)
 	})
 	t := &tree{Tree: &metrics.Tree, state: &s.view.Metrics}
 	t.inputs = func() []any { return append(inputsOf(context()), s.view.Zeros, t.state.Selected) }
@@ -39,11 +39,12 @@ func (s *Session) metricTree() *tree {
 		if totals()[key{id, expanded}] == nil {
 			selection := context()
 			selection.Metrics = terms(id, expanded)
-			totals()[key{id, expanded}] = s.answer(selection.Total())
+			totals()[key{id, expanded}] = s.askTotal(selection)
 		}
 		return value{totals()[key{id, expanded}], 0}
 	}
-	t.largest = func(id cube.ID) float64 { return magnitude(t.value(t.root(id), false).number()) }
+	// Beside its own change, every root's would be the largest there is.
+	t.largest = func(id cube.ID) float64 { return t.value(t.root(id), false).size(s.pair()) }
 	t.narrow = func(selection *cube.Selection, items arrow.Set, expanded func(cube.ID) bool) {
 		selection.Metrics = nil
 		for id := range items.All() {

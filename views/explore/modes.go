@@ -19,6 +19,7 @@ const (
 	peerPercent      = "peer"
 	peerDistribution = "peer-distribution"
 	external         = "external"
+	ofBaseline       = "baseline"
 
 	ofRoot      = "-root"
 	ofSelection = "-selection"
@@ -27,6 +28,9 @@ const (
 // modes returns the value modes that make sense for a pane where it stands. An external one names its experiment.
 func (s *Session) modes(axis view.Axis) []Choice {
 	modes := []Choice{{Value: absolute, Title: "Absolute"}, {Value: ownRoot, Title: "% of own root"}}
+	if s.c != nil && !s.showsRows(axis) {
+		return modes[:1] // each side has its own 100%, which would leave a picture without one scale
+	}
 	for _, left := range s.view.Order[:s.view.Position(axis)] {
 		if s.measured(left) {
 			modes = append(modes,
@@ -39,6 +43,9 @@ func (s *Session) modes(axis view.Axis) []Choice {
 			Choice{Value: peerPercent, Title: "% of largest peer"}, Choice{Value: peerDistribution, Title: "Peer distribution"})
 	}
 	if s.view.Order[0] == view.Metrics {
+		if s.c != nil {
+			modes = append(modes, Choice{Value: ofBaseline, Title: "% of " + s.view.Baseline + " in all"})
+		}
 		for _, other := range s.around.Others() {
 			modes = append(modes, Choice{Value: external + ":" + other.Value, Title: "% of " + other.Title})
 		}
@@ -61,37 +68,46 @@ func (s *Session) mode(axis view.Axis) string {
 // A gauge turns the values of a pane into what it shows.
 type gauge struct {
 	*tree
-	exact bool
+	lens
+	exact  bool
+	signed bool // its values are differences
 	// bounds returns the values that are 0% and 100% for an item. It is nil for absolute values.
 	bounds func(cube.ID) (low, high float64)
 }
 
-func (s *Session) gauge(axis view.Axis) gauge {
-	t, mode := s.tree(axis), s.mode(axis)
-	g := gauge{tree: t, exact: s.view.Exact}
+func (s *Session) absoluteGauge(axis view.Axis, l lens) gauge {
+	return gauge{tree: s.tree(axis), lens: l, exact: s.view.Exact, signed: s.c != nil && l == plain}
+}
+
+// gauge returns that of the pane's mode. Differences stay absolute, since each side has percentages of its own.
+func (s *Session) gauge(axis view.Axis, l lens) gauge {
+	g, t, mode := s.absoluteGauge(axis, l), s.tree(axis), s.mode(axis)
+	rootOf := func(id cube.ID) cube.ID {
+		if axis != view.Metrics {
+			id = s.metric()
+		}
+		return s.e.Metrics.Root(id)
+	}
 	upTo := func(high func(cube.ID) float64) {
 		g.bounds = func(id cube.ID) (float64, float64) { return 0, high(id) }
 	}
 	switch {
-	case mode == absolute:
+	case mode == absolute || g.signed:
 	case mode == ownRoot:
-		upTo(func(id cube.ID) float64 { return t.value(t.root(id), false).number() })
+		upTo(func(id cube.ID) float64 { return t.value(t.root(id), false).through(l).number() })
 	case mode == peerPercent:
-		upTo(func(id cube.ID) float64 { return s.peers(id).Max })
+		upTo(func(id cube.ID) float64 { return s.peers(id, l).Max })
 	case mode == peerDistribution:
-		g.bounds = func(id cube.ID) (float64, float64) { return s.peers(id).Min, s.peers(id).Max }
+		g.bounds = func(id cube.ID) (float64, float64) { return s.peers(id, l).Min, s.peers(id, l).Max }
 	case strings.HasPrefix(mode, external):
-		upTo(func(id cube.ID) float64 {
-			if axis != view.Metrics {
-				id = s.metric()
-			}
-			return s.externalTotal(s.e.Metrics.List[s.e.Metrics.Root(id)].Name)
-		})
+		upTo(func(id cube.ID) float64 { return s.externalTotal(s.e.Metrics.List[rootOf(id)].Name) })
+	case mode == ofBaseline:
+		upTo(func(id cube.ID) float64 { return s.baselineTotal(rootOf(id)) })
 	default:
 		var left view.Axis
 		name, _, _ := strings.Cut(mode, "-")
 		_ = left.UnmarshalText([]byte(name)) // the mode is one of those offered
-		total := sync.OnceValue(func() float64 { return s.total(left, strings.HasSuffix(mode, ofRoot)).number() })
+		total := sync.OnceValue(func() float64 { return s.total(left, strings.HasSuffix(mode, ofRoot)).through(l).number() })
 		upTo(func(cube.ID) float64 { return total() })
 	}
 	return g
@@ -119,28 +135,29 @@ func (s *Session) total(axis view.Axis, ofRoots bool) value {
 	// The pane's own values hold the answer, where the metric would read its rows again.
 	switch axis {
 	case view.Calls:
-		if byCall := s.spread(axis, s.e.ByCall)(); byCall != nil {
-			return value{byCall.Total(selection.Calls), 0}
+		if byCall := s.byCall()(); byCall != nil {
+			return value{s.sum(byCall, selection.Calls), 0}
 		}
 	case view.System:
 		if byLocation := s.byLocation()(); byLocation != nil {
-			return value{byLocation.Over(selection.Locations), 0}
+			return value{s.over(byLocation, selection.Locations), 0}
 		}
 	default:
-		return value{s.answer(selection.Total()), 0}
+		return value{s.askTotal(selection), 0}
 	}
 	return value{}
 }
 
-// externalTotal returns the total of a metric in the other experiment, under the same hierarchy.
+// externalTotal returns the total of a metric in the other experiment, under the same hierarchy and scale.
 func (s *Session) externalTotal(name string) float64 {
 	return s.remember("external "+name, func() float64 {
 		total := cube.Undefined
 		s.fail(s.around.WithOther(s.view.External, func(other *Profile) error {
 			e, err := other.subject(s.view.Basis)
 			if id := e.Metrics.Find(name); id != cube.None {
-				series, totalErr := e.Select(e.Metrics.Whole(id)).Total()
-				total, err = value{series, 0}.number(), errors.Join(err, totalErr)
+				var totalErr error
+				total, totalErr = s.view.Scale.Total(e.Experiment, e.Metrics.Whole(id))
+				err = errors.Join(err, totalErr)
 			}
 			return err
 		}))
@@ -173,6 +190,7 @@ func (g gauge) read(id cube.ID, v value) (r Reading) {
 	if v.series == nil {
 		return r
 	}
+	v = v.through(g.lens)
 	number, symbol := g.number(id, v.number()), "%"
 	if g.bounds == nil {
 		r.Quantity, r.Exact = text.Readable(number, g.unit(id)), string(v.series.AppendExact(nil, v.at))
@@ -183,6 +201,9 @@ func (g gauge) read(id cube.ID, v value) (r Reading) {
 	if g.exact && r.Exact != "" {
 		r.Quantity = text.Quantity{Number: text.Grouped(r.Exact), Unit: symbol}
 	}
+	if g.signed {
+		r.Quantity = r.Signed()
+	}
 	if r.Share = max(-1, min(1, r.Share)); magnitude(r.Share) == 0 {
 		r.Share = 0
 	}
@@ -191,6 +212,9 @@ func (g gauge) read(id cube.ID, v value) (r Reading) {
 
 // format rounds a value of the same sort as an item's.
 func (g gauge) format(id cube.ID, v float64) string {
+	if g.signed {
+		return text.Readable(v, g.unit(id)).Signed().String()
+	}
 	if g.bounds == nil {
 		return text.Readable(v, g.unit(id)).String()
 	}

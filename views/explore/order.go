@@ -21,11 +21,20 @@ var sorts = []Choice{
 	{Value: byName, Title: "Name"}, {Value: byPosition, Title: "Stored order"},
 }
 
+// sorts returns the orders under the names of what the rows show.
+func (s *Session) sorts() []Choice {
+	if s.c == nil || s.view.Linked {
+		return sorts
+	}
+	return append([]Choice{{Value: byValue, Title: "Inclusive change"}, {Value: byOwnValue, Title: "Exclusive change"}}, sorts[2:]...)
+}
+
 // A sorter lists the children of items in some order.
 type sorter struct {
 	*tree
-	order string
-	keyed []keyed
+	order  string
+	lenses []lens
+	keyed  []keyed
 }
 
 type keyed struct {
@@ -34,7 +43,7 @@ type keyed struct {
 }
 
 func (s *Session) sorter(axis view.Axis) *sorter {
-	return &sorter{tree: s.tree(axis), order: s.view.Panes[axis].Sort}
+	return &sorter{tree: s.tree(axis), order: s.view.Panes[axis].Sort, lenses: s.lenses}
 }
 
 // appendChildren adds the children of an item to a list.
@@ -49,7 +58,7 @@ func (s *sorter) appendChildren(list []cube.ID, id cube.ID) []cube.ID {
 		s.keyed = s.keyed[:0]
 		for _, child := range children {
 			v := s.value(child, s.order == byOwnValue && s.axis != view.System && s.isBranch(child))
-			s.keyed = append(s.keyed, keyed{magnitude(v.number()), child})
+			s.keyed = append(s.keyed, keyed{v.size(s.lenses), child})
 		}
 		slices.SortFunc(s.keyed, func(a, b keyed) int { return cmp.Or(cmp.Compare(b.key, a.key), int(a.id-b.id)) })
 		for i, k := range s.keyed {

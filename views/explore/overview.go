@@ -2,6 +2,7 @@ package explore
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"sync"
 
@@ -39,6 +40,9 @@ func newOverview(p *Profile, s *subject) *overview {
 	v.Panes[view.Metrics] = view.Pane{Tab: TreeTab, Mode: absolute, Sort: byPosition}
 	v.Panes[view.Calls] = view.Pane{Tab: TreeTab, Mode: absolute, Sort: byValue}
 	v.Panes[view.System] = v.Panes[view.Metrics]
+	if s.runs != nil {
+		v.Setup = s.runs.Usual()
+	}
 	defer func() {
 		if v.System.Level = p.system().openLevel(); p.isRunning() {
 			v.Calls, v.Focus = view.Outline{Level: liveLevels}, 0
@@ -53,14 +57,17 @@ func newOverview(p *Profile, s *subject) *overview {
 	v.Metrics.Selected = arrow.SetOf(main)
 	v.Metrics.SetOpen(&metrics.Tree, ancestors(&metrics.Tree, v.Metrics.Selected), true)
 
+	if s.runs != nil {
+		s.openOnChange(v, main)
+		return o
+	}
+
 	// The first page has each root's total. A reduction has steps that use one core, and another can fill those.
 	var totals sync.WaitGroup
 	defer totals.Wait()
 	totals.Go(func() {
-		for id := range metrics.Children(cube.None) {
-			if id != metrics.Root(main) && !metrics.Hidden(id) && !s.zero[id]() {
-				_, _ = s.Select(metrics.Whole(id)).Total()
-			}
+		for id := range s.otherRoots(main) {
+			_, _ = s.Select(metrics.Whole(id)).Total()
 		}
 	})
 
@@ -79,8 +86,7 @@ func newOverview(p *Profile, s *subject) *overview {
 	if own.Max <= 0 {
 		return o
 	}
-	v.Calls.Selected, v.Focus = arrow.SetOf(hottest), s.Calls.Region[hottest]
-	v.Calls.SetOpen(&s.Calls.Tree, ancestors(&s.Calls.Tree, v.Calls.Selected).Union(v.Calls.Selected), true)
+	s.openOn(v, hottest)
 	if own.Max > total || own.Min < -total/100 {
 		return o // shares of a difference would mislead
 	}
@@ -101,6 +107,23 @@ func newOverview(p *Profile, s *subject) *overview {
 	selection.Calls = []arrow.Term{s.Calls.Term(hottest, false)}
 	o.addImbalance(s, selection)
 	return o
+}
+
+// openOn makes a view select a call's own value.
+func (s *subject) openOn(v *view.View, call cube.ID) {
+	v.Calls.Selected, v.Focus = arrow.SetOf(call), s.Calls.Region[call]
+	v.Calls.SetOpen(&s.Calls.Tree, ancestors(&s.Calls.Tree, v.Calls.Selected).Union(v.Calls.Selected), true)
+}
+
+// otherRoots yields the metrics that the first page shows apart from one's own root.
+func (s *subject) otherRoots(main cube.ID) iter.Seq[cube.ID] {
+	return func(yield func(cube.ID) bool) {
+		for id := range s.Metrics.Children(cube.None) {
+			if id != s.Metrics.Root(main) && !s.Metrics.Hidden(id) && !s.zero[id]() && !yield(id) {
+				return
+			}
+		}
+	}
 }
 
 // addParts breaks the main metric down into its children. Execution is only a container, so its children stand in.

@@ -48,7 +48,7 @@ func (s *Session) suggest(focused view.Axis, typed string) []Suggestion {
 		}
 		each(s.tabs(axis), "Show: ", "tab")
 		each(s.modes(axis), "Values: ", "mode")
-		each(sorts, "Sort by: ", "sort")
+		each(s.sorts(), "Sort by: ", "sort")
 	}
 	if typed != "" {
 		for _, id := range s.e.Metrics.Visible() {

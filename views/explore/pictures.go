@@ -2,6 +2,7 @@ package explore
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,43 +24,67 @@ func (s *Session) canvas(axis view.Axis) picture.Canvas {
 }
 
 // picture returns what a pane's tab draws, or nil if it draws nothing or has no values to draw.
-func (s *Session) picture(axis view.Axis) *picture.Picture {
+func (s *Session) picture(axis view.Axis, l lens) *picture.Picture {
 	switch {
 	case !s.showsPicture(axis):
 		return nil
 	case axis == view.Calls:
-		return s.flame()
+		return s.flame(l)
 	case s.view.Panes[axis].Tab == TrafficTab:
-		return s.traffic()
+		return s.traffic(l)
 	}
 	byLocation, canvas, tab := s.byLocation()(), s.canvas(axis), s.view.Panes[axis].Tab
-	if byLocation == nil || s.locationSummary().Count == 0 {
+	if byLocation == nil || s.locationSpan(s.sides()).Count == 0 {
 		return nil
 	}
-	g, leaf := s.gauge(axis), s.profile.system().leafOf(0)
-	places := picture.Places{
-		Values: byLocation.Numbers(), Selected: s.selectedLocations(), Name: s.e.System.LocationName,
-		Format: func(v float64) string { return g.format(leaf, v) },
-	}
+	places := s.places(l)
 	var grid *picture.Grid
 	if tab != DistributionTab {
 		grid = s.grid(canvas)
 	}
-	return s.remember("picture of locations", func() *picture.Picture {
-		if grid != nil {
-			return grid.Draw(canvas, places)
+	return s.remember(l.name("picture of locations"), func() *picture.Picture {
+		switch {
+		case grid != nil:
+			return grid.Draw(canvas, s.comparedPlaces(places, l))
+		case s.c != nil:
+			return s.distributions(canvas, l)
 		}
-		box := s.remember("box", func() stats.Box { return stats.NewBox(places.Values, picture.NamedOutliers) }, byLocation)
-		return picture.Distribution(canvas, places, box)
+		return picture.Distribution(canvas, places, s.box(l))
 	}, byLocation, grid, canvas, places.Selected, s.mode(axis), places.Format(1))
 }
 
-func (s *Session) locationSummary() stats.Summary {
+func (s *Session) places(l lens) picture.Places {
+	g, leaf := s.gauge(view.System, l), s.profile.system().leafOf(0)
+	return picture.Places{
+		Values: l.on(s.byLocation()()).Numbers(), Selected: s.selectedLocations(), Name: s.e.System.LocationName,
+		Format: func(v float64) string { return g.format(leaf, v) },
+	}
+}
+
+func (s *Session) box(l lens) stats.Box {
+	byLocation := s.byLocation()()
+	return s.remember(l.name("box"), func() stats.Box {
+		return stats.NewBox(l.on(byLocation).Numbers(), picture.NamedOutliers)
+	}, byLocation)
+}
+
+func (s *Session) locationSummary(l lens) stats.Summary {
 	byLocation := s.byLocation()()
 	if byLocation == nil {
 		return stats.Summary{}
 	}
-	return s.remember("summary", func() stats.Summary { return stats.Summarize(byLocation.Numbers()) }, byLocation)
+	return s.remember(l.name("summary"), func() stats.Summary { return stats.Summarize(l.on(byLocation).Numbers()) }, byLocation)
+}
+
+// locationSpan returns the extremes of several summaries, and their largest count.
+func (s *Session) locationSpan(lenses []lens) stats.Summary {
+	span := stats.Summary{Min: math.Inf(1), Max: math.Inf(-1)}
+	for _, l := range lenses {
+		if one := s.locationSummary(l); one.Count > 0 {
+			span.Count, span.Min, span.Max = max(span.Count, one.Count), min(span.Min, one.Min), max(span.Max, one.Max)
+		}
+	}
+	return span
 }
 
 func (s *Session) grid(canvas picture.Canvas) *picture.Grid {
@@ -77,25 +102,28 @@ func (s *Session) grid(canvas picture.Canvas) *picture.Grid {
 	}, v.Panes[view.System].Tab, v.Topology, v.Fold, v.MapZoom, canvas.Width, canvas.Height)
 }
 
-func (s *Session) flame() *picture.Picture {
+func (s *Session) flame(l lens) *picture.Picture {
 	const axis, shownCallers = view.Calls, 3
-	t, g, sorter, byCall := s.tree(axis), s.gauge(axis), s.sorter(axis), s.spread(axis, s.e.ByCall)()
-	if byCall == nil || !byCall.Additive() || t.largest(0) == 0 {
+	t, g, sorter, byCall := s.tree(axis), s.gauge(axis, l), s.sorter(axis), s.byCall()()
+	if byCall == nil || !byCall.Additive() || !g.signed && t.largest(0) == 0 {
 		return nil
 	}
 	flame := picture.Flame{
 		Tops: sorter.appendChildren(nil, cube.None), Name: t.name, Selected: t.selected(), Hits: s.search(axis).items,
 		Children: func(call cube.ID) []cube.ID { return sorter.appendChildren(nil, call) },
-		Value:    func(call cube.ID) float64 { return t.value(call, false).number() },
+		Value:    func(call cube.ID) float64 { return t.value(call, false).through(l).number() },
 		Region: func(call cube.ID) (cube.ID, string) {
 			region := s.e.Calls.Region[call]
 			return region, s.e.Regions[region].Paradigm
 		},
 		Describe: func(call cube.ID) string {
-			whole, own := t.value(call, false).number(), t.value(call, true).number()
+			whole, own := t.value(call, false).through(l).number(), t.value(call, true).through(l).number()
 			return fmt.Sprintf("%s\n%s inclusive (%s)\n%s exclusive",
 				t.detail(call), g.format(call, whole), text.Percent(100*whole/t.largest(call)), g.format(call, own))
 		},
+	}
+	if g.signed {
+		s.differentiate(&flame)
 	}
 	if zoom := s.view.FlameZoom; zoom != cube.None && magnitude(flame.Value(zoom)) > 0 {
 		flame.Tops = []cube.ID{zoom}
@@ -104,7 +132,7 @@ func (s *Session) flame() *picture.Picture {
 			flame.Above = slices.Insert(flame.Above, 0, call)
 		}
 	}
-	return s.remember("flame", func() *picture.Picture { return flame.Draw(s.canvas(axis)) },
+	return s.remember(l.name("flame"), func() *picture.Picture { return flame.Draw(s.canvas(axis)) },
 		s.orderInputs(axis), s.canvas(axis), flame.Selected, flame.Hits, s.view.FlameZoom, g.format(0, 1))
 }
 

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"cubist/cube"
+	"cubist/cube/compare"
 	"cubist/cube/cubepl"
 	"cubist/cube/names"
 	"cubist/cube/remap"
@@ -30,6 +31,10 @@ type Profile struct {
 
 	progress *Progress       // nil unless the experiment may grow
 	recent   func() *Profile // nil unless it runs
+
+	runs        []Run // nil unless it is a comparison
+	facts       func() []compare.Fact
+	comparisons comparisons
 }
 
 // NewProfile prepares an experiment for viewing.
@@ -63,9 +68,12 @@ func (p *Profile) Prefetch() {
 	if p.prefetched.Swap(true) {
 		return
 	}
+	for _, run := range p.runs {
+		run.Prefetch()
+	}
 	s, _ := p.remapped() // the page reports what fails
 	for _, id := range s.Metrics.Visible() {
-		if !s.zero[id]() {
+		if p.runs == nil && !s.zero[id]() {
 			_, _ = s.Select(s.Metrics.Whole(id)).Total()
 		}
 	}
@@ -87,6 +95,7 @@ type subject struct {
 	overview func() *overview
 	zero     []func() bool // by metric, apart from the user's own
 	remapped bool
+	runs     *compare.Runs // nil unless it is a comparison, whose experiment has no values
 }
 
 func newSubject(p *Profile, e *cube.Experiment) *subject {
@@ -106,9 +115,15 @@ func (p *Profile) subject(basis view.Basis) (s *subject, err error) {
 	if len(basis.Defined) == 0 {
 		return s, err
 	}
-	extended, defineErr := cubepl.Define(s.Experiment, slices.Clone(basis.Defined)...)
+	extended := *s
+	var defineErr error
+	if s.runs != nil {
+		defineErr = extended.defineInRuns(basis.Defined, p.runs)
+	} else {
+		extended.Experiment, defineErr = cubepl.Define(s.Experiment, slices.Clone(basis.Defined)...)
+	}
 	if defineErr != nil {
 		return s, defineErr
 	}
-	return &subject{Experiment: extended, overview: s.overview, zero: s.zero, remapped: s.remapped}, err
+	return &extended, err
 }

@@ -79,14 +79,14 @@ func (s *Session) callerItems() *regionItems {
 func (s *Session) flatTree() *tree {
 	t := s.regionTree(s.flatItems(), &s.view.Flat)
 	t.note = func(id cube.ID, expanded bool) string {
-		if own := t.value(id, true); !expanded && !t.IsLeaf(id) && own.series != nil {
-			return s.gauge(view.Calls).format(id, own.number()) + " own"
+		if own := t.value(id, true); !expanded && !t.IsLeaf(id) && own.series != nil && !s.view.Linked {
+			return s.gauge(view.Calls, plain).format(id, own.number()) + " own"
 		}
 		return ""
 	}
 	if s.view.Threshold > 0 && s.measured(view.Calls) {
 		t.roots = slices.DeleteFunc(t.roots, func(id cube.ID) bool {
-			small := magnitude(t.value(id, false).number()) < s.view.Threshold/100*t.largest(id)
+			small := s.size(t.value(id, false)) < s.view.Threshold/100*t.largest(id)
 			return small && t.state.Selected.Within(id, t.End[id]) == nil
 		})
 		inputs := t.inputs
@@ -98,7 +98,9 @@ func (s *Session) flatTree() *tree {
 func (s *Session) callersTree() *tree { return s.regionTree(s.callerItems(), &s.view.Callers) }
 
 func (s *Session) regionTree(items *regionItems, state *view.Outline) *tree {
-	byItem := s.regrouped("values by "+items.heading, s.spread(view.Calls, s.e.ByCall), items, items.Of)
+	byItem := s.regrouped("values by "+items.heading, s.byCall(), items, func(byCall series) series {
+		return s.grouped(byCall, items.Grouping)
+	})
 	part := func(id cube.ID, expanded bool) cube.ID {
 		if expanded {
 			return items.own[id]
@@ -126,11 +128,14 @@ func (s *Session) regionTree(items *regionItems, state *view.Outline) *tree {
 		}
 		return value{byItem(), part(id, expanded)}
 	}
-	largest := sync.OnceValue(func() float64 {
+	largest := sync.OnceValue(func() (largest float64) {
 		if byItem() == nil {
 			return 0
 		}
-		return largestOf(byItem().Numbers())
+		for _, l := range s.lenses {
+			largest = max(largest, largestOf(l.on(byItem()).Numbers()))
+		}
+		return largest
 	})
 	t.largest = func(cube.ID) float64 { return largest() }
 	t.narrow = func(selection *cube.Selection, ids arrow.Set, expanded func(cube.ID) bool) {

@@ -28,6 +28,8 @@ type Page struct {
 	Query   string
 	Notices []string
 	Exact   bool
+	// Comparison is nil for one experiment.
+	Comparison *Comparison
 }
 
 // A Pane is what one pane shows: rows, source lines, a picture, or else a message.
@@ -56,6 +58,13 @@ type Pane struct {
 
 	Message string
 	Footer  Footer
+
+	// In a comparison, rows have columns, or else the pane shows one side and its twin the other. The twin is there
+	// either way, without a side while it is not in use.
+	Columns []Column
+	Side    *Side
+	Twin    *Pane
+	IsTwin  bool
 }
 
 // A Window is the part of a long list that is in the page.
@@ -75,12 +84,16 @@ type Row struct {
 	Marked                     bool   // it hides a hit or a selected location
 	Estimated                  bool   // its value is partly an estimate
 	Noted                      string // "here" if a note is about it, or "below" if it hides such an item
+	Compared
 }
 
 // Render returns the page for the view and the screen as they stand.
 func (s *Session) Render() *Page {
 	page := &Page{Summary: s.e.overview().Summary, Query: s.Query(), Exact: s.view.Exact}
 	page.Size, page.Status, page.Advice = s.whole.size(), s.status(), s.advice()
+	if s.c != nil {
+		page.Comparison = s.renderComparison()
+	}
 	for position, axis := range s.view.Order {
 		page.Panes[position] = s.renderPane(axis)
 	}
@@ -106,19 +119,31 @@ func (s *Session) renderPane(axis view.Axis) *Pane {
 	settings := s.view.Panes[axis]
 	p := &Pane{
 		Axis: axis, Tab: settings.Tab, Tabs: choose(s.tabs(axis), settings.Tab), Modes: choose(s.modes(axis), s.mode(axis)),
-		Sorts: choose(sorts, settings.Sort), Search: settings.Search, Hits: s.searchStatus(axis), Threshold: s.view.Threshold,
+		Sorts: choose(s.sorts(), settings.Sort), Search: settings.Search, Hits: s.searchStatus(axis), Threshold: s.view.Threshold,
 		Searchable: axis != view.System || s.showsRows(axis), Filters: s.filters(axis), Menu: s.menu(axis), Cursor: cube.None,
 	}
-	switch {
-	case s.showsRows(axis):
-		s.renderRows(p)
-	case settings.Tab == SourceTab:
-		s.renderSource(p)
-	default:
-		s.renderPicture(p)
+	if s.c != nil {
+		p.Twin = &Pane{Axis: axis, Tab: p.Tab, Cursor: cube.None, IsTwin: true}
+	}
+	if s.renderBody(p, s.lenses[0]); s.view.Linked {
+		s.renderBody(p.Twin, s.lenses[1])
 	}
 	p.Footer = s.footer(axis)
 	return p
+}
+
+func (s *Session) renderBody(p *Pane, l lens) {
+	if l != plain {
+		p.Side = s.renderSide(p.Axis, l)
+	}
+	switch {
+	case s.showsRows(p.Axis):
+		s.renderRows(p, l)
+	case p.Tab == SourceTab:
+		s.renderSource(p, l)
+	default:
+		s.renderPicture(p, l)
+	}
 }
 
 func (s *Session) window(axis view.Axis, count int) Window {
@@ -147,13 +172,21 @@ func (s *Session) scrollTo(axis view.Axis, row int) (moved bool) {
 	return true
 }
 
-func (s *Session) renderRows(p *Pane) {
-	t, g, rows, hits := s.tree(p.Axis), s.gauge(p.Axis), s.rows(p.Axis), s.search(p.Axis).items
+func (s *Session) renderRows(p *Pane, l lens) {
+	t, g, rows, hits := s.tree(p.Axis), s.gauge(p.Axis, l), s.rows(p.Axis), s.search(p.Axis).items
 	current, estimated, noted := s.current(p.Axis), s.estimated(p.Axis), s.noted(p.Axis)
 	p.Shifted = s.shifted[p.Axis]
 	p.Scrolled = s.follow[p.Axis] && s.scrollTo(p.Axis, indexOf(rows, current))
 	if p.Window = s.window(p.Axis, len(rows)); len(rows) == 0 {
 		p.Message = "There is nothing to list here."
+	}
+	var columns *columns
+	viewport := s.screen.Panes[p.Axis]
+	if s.c != nil {
+		if columns = s.columns(p.Axis); l == plain {
+			p.Columns = columns.heads()
+			viewport.Width = max(viewport.Width-columnWidth*float64(len(p.Columns)), 120)
+		}
 	}
 	for _, item := range rows[p.First:p.End] {
 		id := item.id
@@ -164,9 +197,12 @@ func (s *Session) renderRows(p *Pane) {
 		}
 		v := t.value(id, row.Expanded)
 		if row.Reading = g.read(id, v); v.series != nil {
-			row.Detail = strings.TrimSpace(row.Detail + "\n" + v.series.Describe(v.at))
+			row.Detail = strings.TrimSpace(row.Detail + "\n" + l.on(v.series).Describe(v.at))
 		}
-		row.Estimated = magnitude(v.number()) > 0 && estimated(id, row.Expanded)
+		if columns != nil && v.series != nil {
+			columns.fill(&row, v, l)
+		}
+		row.Estimated = magnitude(v.through(l).number()) > 0 && estimated(id, row.Expanded)
 		row.Name, row.Detail = clip(row.Name), clip(row.Detail)
 		if t.note != nil {
 			row.Note = t.note(id, row.Expanded)
@@ -182,7 +218,7 @@ func (s *Session) renderRows(p *Pane) {
 		}
 		p.Rows = append(p.Rows, row)
 	}
-	p.indent(s.screen.Panes[p.Axis])
+	p.indent(viewport)
 }
 
 // indent leaves room for names in a deep tree: first the steps shrink, then the levels above those on screen go.
@@ -225,7 +261,7 @@ func (s *Session) markPicked(row *Row) {
 	}
 }
 
-func (s *Session) renderPicture(p *Pane) {
+func (s *Session) renderPicture(p *Pane, l lens) {
 	if p.Tab == TopologyTab {
 		p.Dimensions = s.dimensions()
 		for i, topology := range s.e.Topologies {
@@ -236,8 +272,8 @@ func (s *Session) renderPicture(p *Pane) {
 	if p.Tab == TrafficTab {
 		p.Amounts = s.amounts()
 	}
-	byCall := s.spread(view.Calls, s.e.ByCall)
-	switch drawn := s.picture(p.Axis); {
+	byCall := s.byCall()
+	switch drawn := s.picture(p.Axis, l); {
 	case drawn != nil && len(drawn.Marks) > 0:
 		p.Picture = drawn
 	case !s.measured(p.Axis):

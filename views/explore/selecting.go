@@ -181,10 +181,10 @@ func (s *Session) hotPath(axis view.Axis, id cube.ID) {
 	for {
 		hottest, most := cube.None, 0.0
 		if axis != view.System && t.isBranch(id) {
-			most = magnitude(t.value(id, true).number())
+			most = s.size(t.value(id, true))
 		}
 		for child := range t.children(id) {
-			if v := magnitude(t.value(child, false).number()); v > most {
+			if v := s.size(t.value(child, false)); v > most {
 				hottest, most = child, v
 			}
 		}
@@ -215,7 +215,7 @@ func (s *Session) arrowKey(a Action, dx, dy int) {
 	t := s.tree(a.Pane)
 	switch {
 	case s.showsPicture(a.Pane):
-		if p := s.picture(a.Pane); p != nil {
+		if p := s.picture(a.Pane, s.lensOf(a)); p != nil {
 			if items := p.Step(dx, dy); items != nil {
 				s.pickItems(Action{Pane: a.Pane}, items, dy == 0)
 			}

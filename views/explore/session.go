@@ -4,11 +4,13 @@ import (
 	"errors"
 	"net/url"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"cubist/arrow"
 	"cubist/cube"
 	"cubist/cube/advice"
+	"cubist/cube/compare"
 	"cubist/cube/cubepl"
 	"cubist/views/view"
 )
@@ -43,6 +45,8 @@ type Session struct {
 	profile *Profile // the whole, or its last few seconds
 	around  Surroundings
 	e       *subject
+	c       *compare.Comparison // nil for one experiment
+	lenses  []lens              // of what the rows show: one, or two for linked views
 	view    view.View
 	screen  Screen
 
@@ -68,7 +72,7 @@ type Session struct {
 
 // NewSession starts on the view that a query encodes.
 func NewSession(p *Profile, around Surroundings, query string) *Session {
-	s := &Session{whole: p, around: around}
+	s := &Session{whole: p, around: around, lenses: plainOnly}
 	usual := Viewport{Rows: 40, Width: 480, Height: 640}
 	s.SetScreen(Screen{Panes: [3]Viewport{usual, usual, usual}})
 	s.Open(query)
@@ -95,9 +99,9 @@ func (s *Session) SetScreen(screen Screen) {
 func (s *Session) Query() string {
 	query := s.view.Query(&s.e.overview().defaults, &s.e.Metrics)
 	if query != "" && s.whole.IsLive() {
-		return s.lastingQuery()
+		query = s.lastingQuery()
 	}
-	return query
+	return strings.Trim(runsQuery(s.whole.runs)+"&"+query, "&")
 }
 
 // Open goes to the view that a query encodes. What it cannot make sense of stays as by default, and is reported.
@@ -135,6 +139,7 @@ func (s *Session) enter(basis view.Basis, query url.Values) error {
 	s.view.ApplyMarks(query, s.marks)
 	s.confine()
 	s.changed()
+	s.checkSides(query)
 	for _, axis := range view.Axes {
 		s.cursor[axis], s.anchor[axis], s.follow[axis] = cube.None, cube.None, true
 	}
@@ -151,6 +156,7 @@ func (s *Session) rebase(basis view.Basis) {
 func (s *Session) confine() {
 	v, usual, calls := &s.view, &s.e.overview().defaults, &s.e.Calls
 	locations := cube.ID(len(s.e.System.Locations))
+	s.settle()
 	s.confineScope()
 	if v.Calls.Selected = v.Calls.Selected.Within(0, calls.Len()); v.Roots != nil || v.Pruned != nil {
 		v.Calls.Selected = v.Calls.Selected.Without(s.outOfScope())

@@ -48,7 +48,7 @@ func (s *Session) listing(call cube.ID) (file *sourceFile, begin, end int) {
 	}, path), begin, end
 }
 
-func (s *Session) renderSource(p *Pane) {
+func (s *Session) renderSource(p *Pane, l lens) {
 	call := s.current(view.Calls)
 	if call == cube.None {
 		return
@@ -65,7 +65,7 @@ func (s *Session) renderSource(p *Pane) {
 	}
 	p.Caption = fmt.Sprintf("%s:%d", file.path, max(1, begin))
 	p.Window = s.window(view.Calls, len(file.lines))
-	values := s.valuesByLine(call, file.named)
+	values := s.valuesByLine(call, file.named, l)
 	for i := p.First; i < p.End; i++ {
 		p.Lines = append(p.Lines, Line{i + 1, file.lines[i], i+1 >= begin && i+1 <= end, values[i+1]})
 	}
@@ -80,8 +80,8 @@ func isSampledLine(calls *cube.Calls, call cube.ID) bool {
 
 // valuesByLine returns the values of a file's lines below a call: of its children by the line that they are called
 // from, and of all samples. A sampled line is shown among the others of its function.
-func (s *Session) valuesByLine(call cube.ID, file string) map[int]Reading {
-	calls, g, byCall := &s.e.Calls, s.gauge(view.Calls), s.spread(view.Calls, s.e.ByCall)()
+func (s *Session) valuesByLine(call cube.ID, file string, l lens) map[int]Reading {
+	calls, g, byCall := &s.e.Calls, s.gauge(view.Calls, l), s.byCall()()
 	if byCall == nil || len(calls.Sites) == 0 {
 		return nil
 	}
@@ -97,7 +97,7 @@ func (s *Session) valuesByLine(call cube.ID, file string) map[int]Reading {
 	}
 	values := map[int]Reading{}
 	for line, roots := range onLine {
-		values[line] = g.read(call, value{byCall.Total(calls.Whole(cube.Scope{Roots: roots})), 0})
+		values[line] = g.read(call, value{s.sum(byCall, calls.Whole(cube.Scope{Roots: roots})), 0})
 	}
 	return values
 }

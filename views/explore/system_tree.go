@@ -118,12 +118,8 @@ func (items *systemItems) name(id cube.ID) string {
 	return cmp.Or(node.Name, node.Class)
 }
 
-func (s *Session) byLocation() func() *cube.Series { return s.spread(view.System, s.e.ByLocation) }
-
-func (s *Session) byNode() func() *cube.Series {
-	return s.regrouped("values of nodes", s.byLocation(), nil, func(series *cube.Series) *cube.Series {
-		return series.Map(len(s.e.System.Nodes), s.e.System.PerNode)
-	})
+func (s *Session) byNode() func() series {
+	return s.regrouped("values of nodes", s.byLocation(), nil, s.perNode)
 }
 
 func (s *Session) systemTree() *tree {
@@ -142,9 +138,12 @@ func (s *Session) systemTree() *tree {
 		}
 	}
 	// Beside the whole machine every thread's bar would be empty, so an item is measured against its peers.
-	t.largest = func(id cube.ID) float64 {
-		peers := s.peers(id)
-		return max(magnitude(peers.Min), magnitude(peers.Max))
+	t.largest = func(id cube.ID) (largest float64) {
+		for _, l := range s.lenses {
+			peers := s.peers(id, l)
+			largest = max(largest, magnitude(peers.Min), magnitude(peers.Max))
+		}
+		return largest
 	}
 	t.detail = func(id cube.ID) string {
 		if items.thing[id] < 0 {
@@ -183,18 +182,18 @@ func (e *extremes) take(v float64) {
 }
 
 // peers returns the extremes of the collapsed values of all system items at the depth of one.
-func (s *Session) peers(id cube.ID) extremes {
+func (s *Session) peers(id cube.ID, l lens) extremes {
 	items, system, byLocation := s.profile.system(), &s.e.System, s.byLocation()()
 	depth := items.Depth[id]
-	return s.remember("peers at "+strconv.Itoa(int(depth)), func() extremes {
+	return s.remember(l.name("peers at "+strconv.Itoa(int(depth))), func() extremes {
 		found := extremes{math.Inf(1), math.Inf(-1)}
-		if byLocation == nil {
+		if byLocation != nil && depth == items.locationDepth {
+			return extremes{s.locationSummary(l).Min, s.locationSummary(l).Max}
+		}
+		if s.byNode()() == nil {
 			return found
 		}
-		if depth == items.locationDepth {
-			return extremes{s.locationSummary().Min, s.locationSummary().Max}
-		}
-		values, byNode, withLocations := byLocation.Numbers(), s.byNode()().Numbers(), items.Len() > system.Len()
+		values, byNode, withLocations := l.on(byLocation).Numbers(), l.on(s.byNode()()).Numbers(), items.Len() > system.Len()
 		for node, nodeDepth := range system.Depth {
 			if nodeDepth == depth {
 				found.take(byNode[node])
@@ -214,7 +213,7 @@ func (s *Session) picked() arrow.Set {
 	if band.Context == "" {
 		return s.view.Picked
 	}
-	return s.remember("band", func() (locations arrow.Set) {
+	return s.remember("band", func() arrow.Set {
 		if query, _ := url.ParseQuery(band.Context); query.Has("band") {
 			s.fail(errors.New("the link selects locations in a way that it cannot"))
 			return nil
@@ -224,13 +223,17 @@ func (s *Session) picked() arrow.Set {
 		if s.fail(errors.Join(earlier.faults...)); byLocation == nil {
 			return nil
 		}
-		for location, v := range byLocation.Numbers() {
-			if v >= band.Low && v <= band.High {
-				locations = locations.Append(int32(location), int32(location)+1)
-			}
-		}
-		return locations
+		return inBand(earlier.lensNamed(band.Side).on(byLocation).Numbers(), band)
 	}, band)
+}
+
+func inBand(values []float64, band view.Band) (locations arrow.Set) {
+	for location, v := range values {
+		if v >= band.Low && v <= band.High {
+			locations = locations.Append(int32(location), int32(location)+1)
+		}
+	}
+	return locations
 }
 
 // pick makes some locations the whole selection of the system pane.
@@ -244,15 +247,20 @@ func (s *Session) pickBand(locations arrow.Set) {
 	if s.pick(locations); len(locations) <= listable || s.whole.IsLive() { // whose values do not stay in a band
 		return
 	}
-	values := s.byLocation()().Numbers()
-	band := view.Band{Low: values[locations[0].From], High: values[locations[0].From]}
-	for location := range locations.All() {
-		band.Low, band.High = min(band.Low, values[location]), max(band.High, values[location])
+	for _, l := range s.sides() {
+		values := l.on(s.byLocation()()).Numbers()
+		band := view.Band{Low: values[locations[0].From], High: values[locations[0].From], Side: s.letter(l)}
+		for location := range locations.All() {
+			band.Low, band.High = min(band.Low, values[location]), max(band.High, values[location])
+		}
+		if s.c == nil || slices.Equal(inBand(values, band), locations) {
+			s.view.Picked = nil
+			band.Context = s.Query()
+			s.view.Band = band
+			s.memos["band"] = &memo{[]any{band}, locations}
+			return
+		}
 	}
-	s.view.Picked = nil
-	band.Context = s.Query()
-	s.view.Band = band
-	s.memos["band"] = &memo{[]any{band}, locations}
 }
 
 // selectedLocations returns what the system pane selects, or nil if it selects nothing.

@@ -35,7 +35,7 @@ func (s *Session) tabs(axis view.Axis) []Choice {
 		if len(s.e.Topologies) > 0 {
 			tabs = append(tabs, Choice{Value: TopologyTab, Title: "Topology"})
 		}
-		if len(s.e.Traffic) > 0 {
+		if len(s.e.Traffic) > 0 || s.e.runs != nil && s.e.runs.HasTraffic() {
 			tabs = append(tabs, Choice{Value: TrafficTab, Title: "Traffic"})
 		}
 	}
@@ -106,13 +106,13 @@ func (s *Session) showRegion(region cube.ID) {
 
 // largestAmong returns the call in scope with the largest own or inclusive value that passes a test, or [cube.None].
 func (s *Session) largestAmong(own bool, test func(cube.ID) bool) cube.ID {
-	calls, byCall := &s.e.Calls, s.spread(view.Calls, s.e.ByCall)()
+	calls, byCall := &s.e.Calls, s.byCall()()
 	found, most := cube.None, -1.0
 	for _, root := range calls.Roots(s.view.Scope()) {
 		for call := root; call < calls.End[root]; call++ {
 			if call != root && s.view.Pruned.Has(call) {
 				call = calls.End[call] - 1
-			} else if v := magnitude(value{byCall, calls.Slot(call, !own)}.number()); v > most && test(call) {
+			} else if v := s.size(value{byCall, calls.Slot(call, !own)}); v > most && test(call) {
 				found, most = call, v
 			}
 		}
@@ -126,20 +126,25 @@ func (s *Session) showHotSpot(metric string) {
 	if id == cube.None {
 		return
 	}
-	if s.view.Roots != nil || s.view.Pruned != nil { // findings are about the whole run
-		s.view.Roots, s.view.Pruned = nil, nil
-		s.rescope()
-		s.changed()
-	}
+	s.showWholeRun(TreeTab)
 	s.setOpen(view.Metrics, arrow.SetOf(id), false)
 	s.show(view.Metrics, id)
-	s.setSelection(view.System, nil)
-	s.view.Order, s.view.Panes[view.Calls].Tab = view.Axes, TreeTab
-	s.changed()
 	if call := s.largestAmong(true, func(call cube.ID) bool { return call < s.e.Calls.Tasks }); call != cube.None {
 		s.show(view.Calls, call)
 		s.setOpen(view.Calls, arrow.SetOf(call), true)
 	}
+}
+
+// showWholeRun lifts all that narrows a tab of the call pane, since findings are about the whole run.
+func (s *Session) showWholeRun(tab string) {
+	if s.view.Roots != nil || s.view.Pruned != nil {
+		s.view.Roots, s.view.Pruned = nil, nil
+		s.rescope()
+		s.changed()
+	}
+	s.setSelection(view.System, nil)
+	s.view.Order, s.view.Panes[view.Calls].Tab = view.Axes, tab
+	s.changed()
 }
 
 // outOfScope returns the calls that the roots and the pruning leave out.

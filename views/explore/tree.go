@@ -37,7 +37,7 @@ type tree struct {
 
 // A value is one entry of a series. Without a series there is none.
 type value struct {
-	series *cube.Series
+	series series
 	at     cube.ID
 }
 

@@ -54,7 +54,7 @@ func (s *Session) selectionKey() string {
 
 // noteTrend takes the value of all that the panes select, unless it has been taken for this state.
 func (s *Session) noteTrend() {
-	if !s.whole.isRunning() {
+	if !s.whole.isRunning() || s.c != nil {
 		return
 	}
 	t, now := &s.trend, s.whole.progress.Elapsed
@@ -65,7 +65,7 @@ func (s *Session) noteTrend() {
 	if len(selection.Metrics) == 0 || len(t.samples) > 0 && t.samples[len(t.samples)-1].seconds >= now {
 		return
 	}
-	if total := s.answer(selection.Total()); total != nil {
+	if total := s.askTotal(selection); total != nil {
 		t.samples = slices.DeleteFunc(t.samples, func(old sample) bool { return old.seconds < now-trendSeconds })
 		t.samples, t.growing = append(t.samples, sample{now, total.At(0)}), total.Additive() && !s.view.Recent
 	}

@@ -2,6 +2,7 @@ package picture
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"cubist/arrow"
@@ -30,41 +31,81 @@ type distribution struct {
 
 // Distribution returns the picture of a box plot's values. Its items are locations.
 func Distribution(canvas Canvas, places Places, box stats.Box) *Picture {
-	d := &distribution{Picture: &Picture{Canvas: canvas}, Places: places, box: box}
-	d.left = margin + textWidth(text.Whole(box.Count)) + 6
+	d := newDistribution(&Picture{Canvas: canvas}, places, box, box.Summary)
+	d.draw("Locations by value", 0, max(110, min(280, d.Height-140-NamedOutliers*listLine)))
+	d.Height = max(d.Height, d.listTop+float64(len(box.Farthest))*listLine+margin)
+	d.drawOutliers()
+	d.Tip, d.Pick, d.Step = d.tip, d.pick, d.step
+	return d.Picture
+}
+
+// A Sample is one of several distributions.
+type Sample struct {
+	Title string
+	Places
+	Box stats.Box
+}
+
+// Distributions draws samples below each other, on one axis and with the same bins. The span has the ends of that axis,
+// and the largest count of any sample.
+func Distributions(canvas Canvas, samples []Sample, span stats.Summary) *Picture {
+	const belowAxis = 84
+	p, height := &Picture{Canvas: canvas}, math.Floor(max(156, min(300, canvas.Height/float64(len(samples)))))
+	p.Height = max(p.Height, height*float64(len(samples)))
+	var all []*distribution
+	for i, sample := range samples {
+		sample.Box.Farthest = nil
+		d, top := newDistribution(p, sample.Places, sample.Box, span), float64(i)*height
+		if all = append(all, d); sample.Box.Count > 0 {
+			d.draw(sample.Title, top, top+height-belowAxis)
+		} else {
+			p.label(d.left, top+margin+8, "", p.Theme.Faint, fit(sample.Title+": no values", d.width))
+		}
+	}
+	at := func(y float64) *distribution { return all[max(0, min(len(all)-1, int(y/height)))] }
+	p.Tip = func(x, y float64) string { return at(y).tip(x, y) }
+	p.Pick = func(b Box) arrow.Set {
+		d := at(b.Y0)
+		return d.inBins(d.binsAt(min(b.X0, b.X1), max(b.X0, b.X1)))
+	}
+	p.Step = all[len(all)-1].step
+	return p
+}
+
+func newDistribution(p *Picture, places Places, box stats.Box, span stats.Summary) *distribution {
+	d := &distribution{Picture: p, Places: places, box: box}
+	d.left = margin + textWidth(text.Whole(span.Count)) + 6
 	d.width = d.Width - d.left - margin
-	binCount := max(1, min(int(d.width/10), 8+box.Count/8))
-	if box.Min == box.Max {
+	binCount := max(1, min(int(d.width/10), 8+span.Count/8))
+	if span.Min == span.Max {
 		binCount = 1
 	}
-	d.bins = stats.NewBins(box.Summary, binCount)
+	d.bins = stats.NewBins(span, binCount)
 	d.counts, d.chosen = d.bins.Count(d.Values), make([]int, binCount)
 	for location := range d.Selected.All() {
 		if v := d.Values[location]; stats.Defined(v) {
 			d.chosen[d.bins.Of(v)]++
 		}
 	}
-	d.axis = max(110, min(280, d.Height-140-NamedOutliers*listLine))
-	d.boxTop, d.listTop = d.axis+30, d.axis+112
-	d.Height = max(d.Height, d.listTop+float64(len(box.Farthest))*listLine+margin)
-	d.drawHistogram()
+	return d
+}
+
+func (d *distribution) draw(title string, top, axis float64) {
+	d.axis, d.boxTop, d.listTop = axis, axis+30, axis+112
+	d.label(d.left, top+margin+8, "", d.Theme.Faint, fit(title, d.width))
+	d.drawHistogram(top + margin + 22)
 	d.drawBox()
-	d.drawOutliers()
-	d.Tip, d.Pick, d.Step = d.tip, d.pick, d.step
-	return d.Picture
 }
 
 func (d *distribution) x(v float64) float64 {
-	if d.box.Min == d.box.Max {
+	if d.bins.Low == d.bins.High {
 		return d.left + d.width/2
 	}
-	return d.left + d.width*(v-d.box.Min)/(d.box.Max-d.box.Min)
+	return d.left + d.width*(v-d.bins.Low)/(d.bins.High-d.bins.Low)
 }
 
-func (d *distribution) drawHistogram() {
-	const top = margin + 22
+func (d *distribution) drawHistogram(top float64) {
 	most, w := slices.Max(d.counts), d.width/float64(d.bins.N)
-	d.label(d.left, margin+8, "", d.Theme.Faint, "Locations by value")
 	d.label(d.left-6, top+4, "end", d.Theme.Faint, text.Whole(most))
 	d.label(d.left-6, d.axis+3, "end", d.Theme.Faint, "0")
 	d.rectangle(d.left, top, d.width, 1, d.Theme.Line)
@@ -79,9 +120,9 @@ func (d *distribution) drawHistogram() {
 	bars(d.counts, d.Theme.Bar)
 	bars(d.chosen, d.Theme.Accent)
 	d.rectangle(d.left, d.axis, d.width, 1, d.Theme.Faint)
-	d.label(d.left, d.axis+16, "", d.Theme.Text, d.Format(d.box.Min))
-	d.label(d.left+d.width/2, d.axis+16, "middle", d.Theme.Faint, d.Format(d.box.Min/2+d.box.Max/2))
-	d.label(d.left+d.width, d.axis+16, "end", d.Theme.Text, d.Format(d.box.Max))
+	d.label(d.left, d.axis+16, "", d.Theme.Text, d.Format(d.bins.Low))
+	d.label(d.left+d.width/2, d.axis+16, "middle", d.Theme.Faint, d.Format(d.bins.Low/2+d.bins.High/2))
+	d.label(d.left+d.width, d.axis+16, "end", d.Theme.Text, d.Format(d.bins.High))
 }
 
 func (d *distribution) drawBox() {

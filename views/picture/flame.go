@@ -6,6 +6,7 @@ import (
 
 	"cubist/arrow"
 	"cubist/cube"
+	"cubist/cube/stats"
 )
 
 const (
@@ -27,6 +28,33 @@ type Flame struct {
 	Describe func(cube.ID) string
 	Selected arrow.Set
 	Hits     arrow.Set
+	Changes  *Changes // nil colours the frames by paradigm
+}
+
+// Changes colours a flame graph by how each call differs between two runs.
+type Changes struct {
+	Of      func(cube.ID) float64
+	Largest float64 // in magnitude
+	Format  func(float64) string
+	Caption [2]string
+}
+
+func (c *Changes) colour(theme *Theme, call cube.ID) string {
+	if share := c.Of(call) / c.Largest; stats.Defined(share) {
+		return theme.Change(share)
+	}
+	return theme.Change(0)
+}
+
+// legend returns the height that it takes.
+func (c *Changes) legend(p *Picture) float64 {
+	width := min(160, p.Width/3)
+	p.legend(margin, margin, width, c.Format(-c.Largest), c.Format(c.Largest),
+		func(at float64) string { return p.Theme.Change(2*at - 1) })
+	for i, line := range c.Caption {
+		p.label(2*margin+width, float64(margin+8+14*i), "", p.Theme.Faint, fit(line, p.Width-width-3*margin))
+	}
+	return 32
 }
 
 type frame struct {
@@ -73,12 +101,19 @@ func (f *Flame) layout(width float64) (frames []frame) {
 // Draw returns the picture, which is as high as it needs to be. Its items are calls.
 func (f *Flame) Draw(canvas Canvas) *Picture {
 	p, frames := &Picture{Canvas: canvas}, f.layout(canvas.Width-2*margin)
+	top := float64(margin)
+	if f.Changes != nil && len(frames) > 0 {
+		top += f.Changes.legend(p)
+	}
 	var chosen []frame
 	for i := range frames {
 		frames[i].x += margin
-		fr, y := frames[i], float64(margin+frames[i].depth*frameHeight)
+		fr, y := frames[i], top+float64(frames[i].depth*frameHeight)
 		region, paradigm := f.Region(fr.call)
 		fill := p.Theme.frame(paradigm, region)
+		if f.Changes != nil {
+			fill = f.Changes.colour(p.Theme, fr.call)
+		}
 		if i < len(f.Above) || f.Hits != nil && !f.Hits.Has(fr.call) {
 			fill = p.Theme.Line
 		}
@@ -92,10 +127,10 @@ func (f *Flame) Draw(canvas Canvas) *Picture {
 		p.Height = max(p.Height, y+frameHeight+margin)
 	}
 	for _, fr := range chosen {
-		p.outline(fr.x, float64(margin+fr.depth*frameHeight), max(1, fr.w-1), frameHeight-1, p.Theme.Accent)
+		p.outline(fr.x, top+float64(fr.depth*frameHeight), max(1, fr.w-1), frameHeight-1, p.Theme.Accent)
 	}
 	p.Pick = func(b Box) arrow.Set {
-		depth := int(math.Floor((b.Y1 - margin) / frameHeight))
+		depth := int(math.Floor((b.Y1 - top) / frameHeight))
 		i := slices.IndexFunc(frames, func(fr frame) bool { return fr.depth == depth && fr.x <= b.X1 && b.X1 < fr.x+fr.w })
 		if i < 0 {
 			return nil

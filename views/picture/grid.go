@@ -30,6 +30,8 @@ type Places struct {
 	Selected arrow.Set
 	Name     func(location cube.ID) string
 	Format   func(float64) string
+	// Span, if it is not nil, has the ends of a scale that other pictures share.
+	Span *stats.Summary
 }
 
 // A Grid puts locations into cells.
@@ -72,6 +74,9 @@ func (g *Grid) Draw(canvas Canvas, places Places) *Picture {
 		}
 	}
 	scale := newScale(stats.Summarize(peaks))
+	if places.Span != nil {
+		scale = newScale(*places.Span)
+	}
 	p.Marks = append(p.Marks, Mark{
 		Shape: Image, X: left, Y: top, W: width, H: height, Text: g.image(p.Theme, peaks, chosen, scale),
 	})

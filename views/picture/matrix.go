@@ -22,49 +22,78 @@ const (
 type Matrix struct {
 	ranks, perCell, side int
 	bytes, messages      []float64 // by cell
+	used                 []bool
+	// Differences says that some flows were taken away from others.
+	Differences bool
 }
 
 func matrixRoom(canvas Canvas) float64 {
 	return max(leastMatrixCell, min(canvas.Width-matrixLeft-margin, canvas.Height-matrixTop-legendHeight-margin))
 }
 
-// NewMatrix adds up the flows between some ranks. It leaves out those of others.
-func NewMatrix(flows []cube.Flow, ranks int, canvas Canvas) *Matrix {
+// NewMatrix starts without any traffic.
+func NewMatrix(ranks int, canvas Canvas) *Matrix {
 	m := &Matrix{ranks: max(1, ranks), perCell: 1}
 	for float64(m.perCell)*math.Floor(matrixRoom(canvas)/leastMatrixCell) < float64(m.ranks) {
 		m.perCell *= 2
 	}
 	m.side = (m.ranks + m.perCell - 1) / m.perCell
 	m.bytes, m.messages = make([]float64, m.side*m.side), make([]float64, m.side*m.side)
-	for _, f := range flows {
-		if min(f.From, f.To) >= 0 && int(max(f.From, f.To)) < m.ranks {
-			cell := int(f.From)/m.perCell*m.side + int(f.To)/m.perCell
-			m.bytes[cell] += float64(f.Bytes)
-			m.messages[cell] += float64(f.Messages)
-		}
-	}
+	m.used = make([]bool, m.side*m.side)
 	return m
 }
 
-// Draw colours the cells by their bytes, or by their messages. Its items are those of the ranks that are picked.
-func (m *Matrix) Draw(canvas Canvas, byMessages bool, selected arrow.Set, itemsOf func(arrow.Set) arrow.Set) *Picture {
+// Add takes in a multiple of some flows. It leaves out those of other ranks.
+func (m *Matrix) Add(flows []cube.Flow, weight float64) {
+	for _, f := range flows {
+		if min(f.From, f.To) >= 0 && int(max(f.From, f.To)) < m.ranks {
+			cell := int(f.From)/m.perCell*m.side + int(f.To)/m.perCell
+			m.bytes[cell] = arrow.Sum.Combine(m.bytes[cell], float64(f.Bytes), weight)
+			m.messages[cell] = arrow.Sum.Combine(m.messages[cell], float64(f.Messages), weight)
+			m.used[cell] = m.used[cell] || f.Messages != 0 || f.Bytes != 0
+		}
+	}
+}
+
+func (m *Matrix) amounts(byMessages bool) (amounts []float64, unit string) {
+	if byMessages {
+		return m.messages, "occ"
+	}
+	return m.bytes, "bytes"
+}
+
+// matrixScale starts at zero, so that the least traffic does not look like none.
+func matrixScale(byMessages bool, matrices []*Matrix) colourScale {
+	scale := colourScale{0, 1}
+	for _, m := range matrices {
+		amounts, _ := m.amounts(byMessages)
+		extremes := stats.Summarize(amounts)
+		if scale.high = max(scale.high, extremes.Max, -extremes.Min); extremes.Min < 0 || scale.low < 0 {
+			scale.low = -scale.high
+		}
+	}
+	return scale
+}
+
+// Draw colours the cells by their bytes, or by their messages, on a scale that also fits its peers. Its items are those
+// of the ranks that are picked.
+func (m *Matrix) Draw(
+	canvas Canvas, byMessages bool, selected arrow.Set, itemsOf func(arrow.Set) arrow.Set, peers ...*Matrix,
+) *Picture {
 	p := &Picture{Canvas: canvas}
 	size := min(2*maxCellSize, matrixRoom(canvas)/float64(m.side))
 	if size >= ruledCell {
 		size = math.Floor(size)
 	}
-	extent, amounts, unit := size*float64(m.side), m.bytes, "bytes"
-	if byMessages {
-		amounts, unit = m.messages, "occ"
-	}
+	extent := size * float64(m.side)
+	amounts, unit := m.amounts(byMessages)
 	shown := make([]float64, len(amounts))
 	for cell, v := range amounts {
-		if shown[cell] = v; m.messages[cell] == 0 {
+		if shown[cell] = v; !m.used[cell] {
 			shown[cell] = cube.Undefined
 		}
 	}
-	// The scale starts at zero, so that the least traffic does not look like none.
-	grid, scale := &Grid{Columns: m.side, Rows: m.side}, colourScale{0, max(1, stats.Summarize(amounts).Max)}
+	grid, scale := &Grid{Columns: m.side, Rows: m.side}, matrixScale(byMessages, append([]*Matrix{m}, peers...))
 	p.Marks = append(p.Marks, Mark{
 		Shape: Image, X: matrixLeft, Y: matrixTop, W: extent, H: extent, Text: grid.image(p.Theme, shown, nil, scale),
 	})
@@ -75,6 +104,9 @@ func (m *Matrix) Draw(canvas Canvas, byMessages bool, selected arrow.Set, itemsO
 	scale.legend(p, matrixLeft, matrixTop+extent+12, min(240, p.Width-matrixLeft-margin),
 		func(v float64) string { return text.Readable(v, unit).String() })
 	caption := "Point-to-point messages of all call paths"
+	if m.Differences {
+		caption = "Change in point-to-point messages"
+	}
 	if m.perCell > 1 {
 		caption += fmt.Sprintf("; a cell adds up %d × %d ranks", m.perCell, m.perCell)
 	}
@@ -123,8 +155,12 @@ func (m *Matrix) describe(row, column int) string {
 		return fmt.Sprint("rank ", line*m.perCell)
 	}
 	cell, route := row*m.side+column, "From "+name(row)+" to "+name(column)
-	if m.messages[cell] == 0 {
+	if !m.used[cell] {
 		return route + "\nno messages"
+	}
+	if m.Differences || m.messages[cell] <= 0 {
+		return fmt.Sprintf("%s\n%s\n%s messages", route,
+			text.Readable(m.bytes[cell], "bytes").Signed(), text.Readable(m.messages[cell], "").Signed())
 	}
 	return fmt.Sprintf("%s\n%s in %s\n%s each on average", route, text.Readable(m.bytes[cell], "bytes"),
 		text.Count(int(m.messages[cell]), "message", "messages"), text.Readable(m.bytes[cell]/m.messages[cell], "bytes"))

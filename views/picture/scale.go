@@ -35,10 +35,15 @@ func (c colourScale) share(position float64) float64 {
 }
 
 func (c colourScale) legend(p *Picture, x, y, width float64, format func(float64) string) {
+	p.legend(x, y, width, format(c.low), format(c.high), func(at float64) string { return p.Theme.Heat(c.share(at)) })
+}
+
+// legend draws the colours of the positions from 0 to 1, and names the two ends.
+func (p *Picture) legend(x, y, width float64, low, high string, colour func(position float64) string) {
 	const steps = 40
 	for i := range steps {
-		p.rectangle(x+width*float64(i)/steps, y, width/steps+0.5, 8, p.Theme.Heat(c.share(float64(i)/(steps-1))))
+		p.rectangle(x+width*float64(i)/steps, y, width/steps+0.5, 8, colour(float64(i)/(steps-1)))
 	}
-	p.label(x, y+22, "", p.Theme.Text, format(c.low))
-	p.label(x+width, y+22, "end", p.Theme.Text, format(c.high))
+	p.label(x, y+22, "", p.Theme.Text, low)
+	p.label(x+width, y+22, "end", p.Theme.Text, high)
 }

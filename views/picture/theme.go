@@ -11,7 +11,9 @@ type Theme struct {
 	Background, Text, Faint, Line, Accent, Bar string
 	// The lightness of both ramps runs one way, so they read without colour vision.
 	ramp, negative []uint32
-	frames         map[string][]string // by paradigm
+	// A change runs from a decrease over none to an increase. Text can be read on all of it.
+	change []uint32
+	frames map[string][]string // by paradigm
 }
 
 // The themes.
@@ -20,6 +22,7 @@ var (
 		Background: "#ffffff", Text: "#1c2330", Faint: "#5d6778", Line: "#d9dee6", Accent: "#1f5fd6", Bar: "#9fb0c9",
 		ramp:     []uint32{0xece5d2, 0xfbd98a, 0xf7a04e, 0xe35b3f, 0xad2455, 0x5c1259},
 		negative: []uint32{0xdde6ef, 0x8fc1e3, 0x2f7fbf, 0x143f7a},
+		change:   []uint32{0x5ba3e6, 0xe4e7ec, 0xf07a55},
 		frames: map[string][]string{
 			"":       {"#fbd9a0", "#f9cd8b", "#fce2b4", "#f7c491"},
 			"mpi":    {"#b3d1f5", "#a3c6f2", "#c1daf7"},
@@ -31,6 +34,7 @@ var (
 		Background: "#161a22", Text: "#e3e8f0", Faint: "#98a2b3", Line: "#2e3542", Accent: "#7fb0ff", Bar: "#566682",
 		ramp:     []uint32{0x343750, 0x5e2a70, 0xa83268, 0xe5594b, 0xfa9b3d, 0xfbe58a},
 		negative: []uint32{0x232d3d, 0x275d94, 0x4b9ddb, 0xb5e0ff},
+		change:   []uint32{0x1f68b8, 0x343b49, 0xb5431f},
 		frames: map[string][]string{
 			"":       {"#7a4f1e", "#85541c", "#6f4a22", "#86492a"},
 			"mpi":    {"#28507f", "#2c598f", "#254871"},
@@ -42,11 +46,15 @@ var (
 
 // heat returns the colour of a share from -1 to 1.
 func (t *Theme) heat(share float64) color.NRGBA {
-	stops := t.ramp
 	if share < 0 {
-		stops = t.negative
+		return blend(t.negative, -share)
 	}
-	at := min(1, math.Abs(share)) * float64(len(stops)-1)
+	return blend(t.ramp, share)
+}
+
+// blend returns the colour at a position from 0 to 1 along some stops.
+func blend(stops []uint32, position float64) color.NRGBA {
+	at := min(1, position) * float64(len(stops)-1)
 	i := min(int(at), len(stops)-2)
 	channel := func(shift int) uint8 {
 		from, to := float64(stops[i]>>shift&0xff), float64(stops[i+1]>>shift&0xff)
@@ -56,10 +64,14 @@ func (t *Theme) heat(share float64) color.NRGBA {
 }
 
 // Heat returns the CSS colour of a share from -1 to 1.
-func (t *Theme) Heat(share float64) string {
-	c := t.heat(share)
-	return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B)
+func (t *Theme) Heat(share float64) string { return css(t.heat(share)) }
+
+// Change returns the CSS colour of a change from -1 to 1. A small one shows more than in proportion.
+func (t *Theme) Change(share float64) string {
+	return css(blend(t.change, (1+math.Copysign(math.Sqrt(min(1, math.Abs(share))), share))/2))
 }
+
+func css(c color.NRGBA) string { return fmt.Sprintf("#%02x%02x%02x", c.R, c.G, c.B) }
 
 // frame returns the colour of a region in a flame graph: its hue tells the paradigm, its shade sets neighbours apart.
 func (t *Theme) frame(paradigm string, region int32) string {

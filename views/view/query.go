@@ -46,6 +46,10 @@ func (v *View) fields(metrics *cube.Metrics) []field {
 		}
 	}
 	fields := slices.Concat(
+		[]field{
+			word("sides", &v.Sides), word("baseline", &v.Baseline), word("subject", &v.Subject), word("scale", (*string)(&v.Scale)),
+			flag("linked", &v.Linked), flag("regions", &v.ByRegion), flag("brief", &v.Brief),
+		},
 		outline("metric", &v.Metrics, named), outline("call", &v.Calls, set), outline("flat", &v.Flat, set),
 		outline("callers", &v.Callers, set), outline("system", &v.System, set),
 	)
@@ -63,6 +67,7 @@ func (v *View) fields(metrics *cube.Metrics) []field {
 		set("picked", &v.Picked), set("zoom", &v.MapZoom), whole("topology", &v.Topology), word("fold", &v.Fold),
 		flag("messages", &v.Messages), word("advice", &v.Advice),
 		word("band", &v.Band.Context), number("band.low", &v.Band.Low), number("band.high", &v.Band.High),
+		word("band.side", &v.Band.Side),
 	)
 }
 

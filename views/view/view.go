@@ -6,6 +6,7 @@ import (
 
 	"cubist/arrow"
 	"cubist/cube"
+	"cubist/cube/compare"
 )
 
 // An Axis is one of an experiment's three dimensions, and the pane that shows it.
@@ -41,6 +42,7 @@ func (a *Axis) UnmarshalText(text []byte) error {
 // A View is everything that a link restores. Its sets are never changed in place, so a copy is independent.
 type View struct {
 	Basis
+	Comparing
 	Order [3]Axis
 	Panes [3]Pane // by axis
 
@@ -64,6 +66,14 @@ type View struct {
 	Messages bool   // the traffic matrix shows how many, not their bytes
 }
 
+// Comparing is the part of a view that only a comparison has.
+type Comparing struct {
+	compare.Setup
+	Linked   bool // two views of one side each, in place of one with columns
+	ByRegion bool // changes are ranked by function, not by call path
+	Brief    bool // the ranking is folded away
+}
+
 // A Pane holds the settings that each of the three panes has.
 type Pane struct{ Tab, Mode, Sort, Search string }
 
@@ -71,6 +81,7 @@ type Pane struct{ Tab, Mode, Sort, Search string }
 type Band struct {
 	Low, High float64
 	Context   string // the query of the view that gives the values, or "" for no band
+	Side      string // whose values they are, in a comparison
 }
 
 // An Outline is the state of one tree.
