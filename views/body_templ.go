@@ -575,7 +575,7 @@ func treeItem(p *explore.Pane, row *explore.Row) templ.Component {
 			}
 		}
 		if p.Columns != nil {
-			templ_7745c5c3_Err = cells(row).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = cells(p.Columns, row).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -2,7 +2,6 @@ package views
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/a-h/templ"
 
@@ -31,15 +30,17 @@ func bodyLabel(p *explore.Pane) string {
 
 // columnStyle sizes the columns of aligned rows, and their headings. Every digit takes more room, and so does a spread.
 func columnStyle(p *explore.Pane, exact bool) templ.SafeCSS {
-	const name, ratio = 130, 52
-	value, spread := 62, 0
+	const name, spread, ratio = 136, 40, 50
+	value := 64
 	if exact {
 		value = 176
 	}
-	if slices.ContainsFunc(p.Columns, func(c explore.Column) bool { return c.Repeated }) {
-		spread = 36
+	whole := name + (len(p.Columns)-1)*value + 8 + ratio
+	for _, column := range p.Columns {
+		if column.Repeated {
+			whole += spread
+		}
 	}
-	whole := name + (len(p.Columns)-2)*(value+spread) + value + 6 + ratio
 	return templ.SafeCSS(fmt.Sprintf("--value:%dpx;--spread:%dpx;--ratio:%dpx;--columns:%dpx", value, spread, ratio, whole))
 }
 

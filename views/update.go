@@ -58,10 +58,11 @@ func (u *Updater) Update(ctx context.Context, page *explore.Page, reply explore.
 		if c := page.Comparison; c != nil {
 			add("setup", setup(c))
 			add("changes", changes(&c.Changes))
+		} else {
+			add("findings", findings(page.Advice))
+			add("summary", summary(page.Summary))
+			add("live", liveBar(page.Status))
 		}
-		add("findings", findings(page.Advice))
-		add("summary", summary(page.Summary))
-		add("live", liveBar(page.Status))
 		for _, p := range page.Panes {
 			add(partID(p, "head"), paneHead(p))
 			add(partID(p, "commands"), paneCommands(p))

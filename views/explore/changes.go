@@ -121,8 +121,20 @@ var scalePhrases = map[compare.Scale]string{
 	compare.Maxima: ", on the process that has the most",
 }
 
+// namesOfSides returns the titles of the baseline and the subject if those are short and tell them apart, and else their
+// letters.
+func (s *Session) namesOfSides() (baseline, subject string) {
+	const longest = 32
+	baseline, subject = s.sideTitle(s.pair()[0]), s.sideTitle(s.pair()[1])
+	if len(s.whole.runs) > 2 || baseline == subject || max(len(baseline), len(subject)) > longest {
+		return s.view.Baseline, s.view.Subject
+	}
+	return baseline, subject
+}
+
 func (s *Session) headline(total compare.Pair, metric string) string {
-	before, after, ratio := s.view.Baseline, s.view.Subject, total.Ratio()
+	before, after := s.namesOfSides()
+	ratio := total.Ratio()
 	way := either(total.Difference() > 0, "more", "less")
 	switch {
 	case !stats.Defined(total.Difference()):

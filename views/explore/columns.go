@@ -13,8 +13,8 @@ import (
 	"cubist/views/view"
 )
 
-// columnWidth is about that of a column, in pixels.
-const columnWidth = 66
+// columnWidth is about what a column takes from the room for indented names, in pixels.
+const columnWidth = 74
 
 // A Column is the heading of a column of aligned rows.
 type Column struct {
@@ -163,7 +163,7 @@ func (c *columns) fill(row *Row, v value, l lens) {
 		}
 		reading, found := g.read(row.ID, v), c.valueOf(side, row.ID, v)
 		if l == plain {
-			row.Cells = append(row.Cells, Cell{reading.Quantity.String(), reading.Exact, spreadOf(found)})
+			row.Cells = append(row.Cells, Cell{g.fitted(row.ID, reading).String(), reading.Exact, spreadOf(found)})
 		} else {
 			row.Note = strings.TrimSpace(row.Note + " " + spreadOf(found))
 		}
@@ -184,7 +184,7 @@ func (c *columns) fill(row *Row, v value, l lens) {
 	if row.Ratio, row.Verdict = ratioOf(pair), verdictOn(pair); row.Verdict == Noise {
 		row.Detail += "\nThe difference is within the spread of the runs"
 	}
-	if percent {
+	if row.Quantity = c.s.absoluteGauge(c.gauges[0].axis, plain).fitted(row.ID, row.Reading); percent {
 		row.Exact, row.Quantity = string(cube.AppendNumber(nil, pair.Difference())), text.Percent(pair.Difference())
 		if c.gauges[0].exact && row.Exact != "" {
 			row.Number = row.Exact
@@ -194,6 +194,19 @@ func (c *columns) fill(row *Row, v value, l lens) {
 			row.Unit, row.Share = "pp", max(-1, min(1, pair.Difference()/100))
 		}
 	}
+}
+
+// fitted keeps one digit of a value that is too small for any multiple of its unit, so that it fits a column.
+func (g gauge) fitted(id cube.ID, r Reading) text.Quantity {
+	if g.exact || g.bounds != nil || !strings.Contains(r.Number, "e-") {
+		return r.Quantity
+	}
+	v, _ := strconv.ParseFloat(r.Exact, 64) // it was written from one
+	q := text.Quantity{Number: strconv.FormatFloat(v, 'e', 0, 64), Unit: text.Symbol(g.unit(id))}
+	if g.signed {
+		return q.Signed()
+	}
+	return q
 }
 
 // copy returns the exact numbers of all columns between tabs, and their unit.

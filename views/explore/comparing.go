@@ -20,7 +20,8 @@ type Comparison struct {
 	Runs                []ComparedRun
 	Baselines, Subjects []Choice // nil if there are only two sides
 	Scales, Layouts     []Choice
-	Linked              bool
+	Ungrouped           bool // some runs could be repetitions, and none is
+	Running, Paused     bool
 	Changes             Changes
 }
 
@@ -153,8 +154,9 @@ func either(first bool, a, b string) string {
 func (s *Session) renderComparison() *Comparison {
 	v := &s.view
 	c := &Comparison{
-		Scales: choose(scales, string(v.Scale)), Linked: v.Linked, Changes: s.renderChanges(),
-		Layouts: []Choice{{aligned, "Aligned rows", !v.Linked}, {linked, "Linked views", v.Linked}},
+		Scales: choose(scales, string(v.Scale)), Changes: s.renderChanges(), Running: s.whole.isRunning(), Paused: s.paused,
+		Ungrouped: len(s.whole.runs) > 2 && len(s.c.Letters) == len(s.whole.runs),
+		Layouts:   []Choice{{aligned, "Aligned rows", !v.Linked}, {linked, "Linked views", v.Linked}},
 	}
 	var all, sides []Choice
 	for i := range s.whole.runs {

@@ -76,7 +76,7 @@ func (s *Session) status() *Status {
 	switch {
 	case s.whole.isRunning():
 		return s.runningStatus(progress)
-	case reason == "":
+	case reason == "" || s.c != nil: // each run of a comparison has a mark of its own
 		return nil
 	}
 	status := &Status{Label: "incomplete", Note: reason + ".", Heading: "Stopped in", Stops: s.whole.stops()}

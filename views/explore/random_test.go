@@ -21,6 +21,11 @@ func randomAction(r *rand.Rand, s *Session, page *Page) Action {
 	a := Action{Pane: p.Axis, Add: r.IntN(5) == 0, Extend: r.IntN(5) == 0}
 	oneOf := func(choices []Choice) string { return choices[r.IntN(len(choices))].Value }
 	word := func(words ...string) string { return words[r.IntN(len(words))] }
+	if s.c != nil && r.IntN(4) == 0 {
+		a.Do = word("scale", "layout", "baseline", "subject", "side", "rank", "show-change")
+		a.Arg = word("total", "mean", "max", "linked", "aligned", "A", "B", "C", "0:B", "1:A", "2:C", "2:A", "9:A", "0:", "region", "1", "3")
+		return a
+	}
 	switch r.IntN(14) {
 	case 0, 1:
 		a.Do, a.Arg = "tab", oneOf(p.Tabs)
@@ -50,8 +55,11 @@ func randomAction(r *rand.Rand, s *Session, page *Page) Action {
 
 // wander does random things. After each, the link must restore the panes, and the rows must add up to the whole.
 func wander(t *testing.T, e *cube.Experiment, seed uint64, steps int) {
-	r, v := rand.New(rand.NewPCG(seed, 0)), visit(t, e, "")
-	page := v.Render()
+	visit(t, e, "").wander(seed, steps)
+}
+
+func (v viewer) wander(seed uint64, steps int) {
+	t, r, page := v.t, rand.New(rand.NewPCG(seed, 0)), v.Render()
 	for range steps {
 		before, a := page.Query, randomAction(r, v.Session, page)
 		v.Do(a)
@@ -63,7 +71,11 @@ func wander(t *testing.T, e *cube.Experiment, seed uint64, steps int) {
 				t.Fatalf("%+v on %s\nled to %s, which shows\n%s\nand not\n%s", a, before, page.Query, got, want)
 			}
 		}
-		checkSum(t, v.Session)
+		if v.c == nil {
+			checkSum(t, v.Session)
+		} else {
+			v.checkColumns(page)
+		}
 	}
 }
 

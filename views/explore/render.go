@@ -185,7 +185,7 @@ func (s *Session) renderRows(p *Pane, l lens) {
 	if s.c != nil {
 		if columns = s.columns(p.Axis); l == plain {
 			p.Columns = columns.heads()
-			viewport.Width = max(viewport.Width-columnWidth*float64(len(p.Columns)), 120)
+			viewport.Width = max(viewport.Width-columnWidth*float64(len(p.Columns)), 80)
 		}
 	}
 	for _, item := range rows[p.First:p.End] {
