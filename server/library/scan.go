@@ -39,6 +39,7 @@ func (f *find) title() string { return strings.ToValidUTF8(filepath.Base(f.path)
 // A scan searches paths for experiments. It reads folders, and opens no file.
 type scan struct {
 	await   bool
+	deeper  int      // levels more than usual
 	skip    []string // folders, with their links resolved
 	stopped func() bool
 
@@ -151,7 +152,7 @@ func (w *walk) folder(path, resolved string, depth int) error {
 		// A trace keeps files for each location in a folder, and does so before it has an anchor.
 		name := entry.Name()
 		ofTrace := slices.Contains(anchors, name+otf2.Extension) || name == "traces" && len(reports) > 0
-		if depth == maxDepth || ofTrace || name[0] == '.' {
+		if depth == maxDepth+w.deeper || ofTrace || name[0] == '.' {
 			continue
 		}
 		if target, ok := folderAt(resolved, entry); ok {

@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -21,6 +22,7 @@ import (
 	"cubist/cube"
 	"cubist/cube/cubex"
 	"cubist/measure/result"
+	"cubist/server/library/unpack"
 )
 
 // The folders of a data directory that hold experiments.
@@ -87,18 +89,30 @@ func (s *store) unpackDemo(demo fs.FS) (string, error) {
 
 // recover removes what a server that was killed has left unfinished.
 func (s *store) recover(inUse func(hash string) bool) error {
-	entries, err := os.ReadDir(s.incoming())
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+	var err error
+	for _, hash := range s.doubted() {
+		err = errors.Join(err, s.settle(hash, inUse(hash)))
 	}
-	for _, entry := range entries {
-		if hash, inDoubt := strings.CutPrefix(entry.Name(), doubtPrefix); inDoubt && len(hash) == 2*sha256.Size {
-			err = errors.Join(err, s.settle(hash, inUse(hash)))
-		} else if strings.HasPrefix(entry.Name(), workPrefix) {
-			err = errors.Join(err, os.RemoveAll(filepath.Join(s.incoming(), entry.Name())))
-		}
+	for _, name := range s.incomingWith(workPrefix) {
+		_ = os.RemoveAll(filepath.Join(s.incoming(), workPrefix+name)) // it only takes room
 	}
 	return err
+}
+
+// doubted returns the hashes that are in doubt.
+func (s *store) doubted() []string {
+	return slices.DeleteFunc(s.incomingWith(doubtPrefix), func(hash string) bool { return len(hash) != 2*sha256.Size })
+}
+
+// incomingWith returns what follows a prefix in the names that have it.
+func (s *store) incomingWith(prefix string) (names []string) {
+	entries, _ := os.ReadDir(s.incoming()) // it may not exist yet
+	for _, entry := range entries {
+		if name, ok := strings.CutPrefix(entry.Name(), prefix); ok {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func (s *store) close() error {
@@ -136,39 +150,14 @@ func (s *store) settle(hash string, inUse bool) error {
 // A parcel is a folder with the files of one experiment, and nothing else.
 type parcel struct {
 	dir   string
-	files map[string]storedFile // by path within the folder, with slashes
-}
-
-type storedFile struct {
-	hash  [sha256.Size]byte
-	bytes int64
-}
-
-// writeFile makes a new file from what produce writes.
-func writeFile(root *os.Root, name string, produce func(io.Writer) error) (stored storedFile, err error) {
-	if err := root.MkdirAll(filepath.Dir(name), 0o700); err != nil {
-		return stored, err
-	}
-	file, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-	if err != nil {
-		return stored, err
-	}
-	hash := sha256.New()
-	if err = produce(io.MultiWriter(file, hash)); err == nil {
-		stored.bytes, err = file.Seek(0, io.SeekCurrent)
-	}
-	if closeErr := file.Close(); err == nil {
-		err = closeErr
-	}
-	hash.Sum(stored.hash[:0])
-	return stored, err
+	files map[string]unpack.File // by path within the folder, with slashes
 }
 
 func (p *parcel) hashAndSize() (hash string, bytes int64) {
 	all := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(p.files)) {
-		fmt.Fprintf(all, "%x %q\n", p.files[name].hash, name)
-		bytes += p.files[name].bytes
+		fmt.Fprintf(all, "%x %q\n", p.files[name].Hash, name)
+		bytes += p.files[name].Bytes
 	}
 	return fmt.Sprintf("%x", all.Sum(nil)), bytes
 }
@@ -235,13 +224,12 @@ func (l *Library) settle(hash string) {
 
 // parcelOf writes a profile into an empty folder.
 func parcelOf(dir string, e *cube.Experiment) (*parcel, error) {
-	root, err := os.OpenRoot(dir)
+	folder, err := unpack.Into(dir, unpack.Limits{Bytes: math.MaxInt64, Entries: 1})
 	if err != nil {
 		return nil, err
 	}
-	defer root.Close()
-	file, err := writeFile(root, result.Profile, func(w io.Writer) error { return cubex.Write(w, e) })
-	return &parcel{dir: dir, files: map[string]storedFile{result.Profile: file}}, err
+	defer folder.Close()
+	return &parcel{dir, folder.Files}, folder.Write(result.Profile, func(w io.Writer) error { return cubex.Write(w, e) })
 }
 
 // commit stores the flushed parcels of some experiments and then lists them, all or none. The caller holds the lock for
