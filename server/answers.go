@@ -2,10 +2,13 @@ package server
 
 import (
 	"encoding/json/v2"
+	"errors"
 	"net/http"
 	"strings"
 
 	"cubist/server/access"
+	"cubist/server/catalogue"
+	"cubist/server/library"
 	"cubist/views"
 	"cubist/views/explore"
 )
@@ -20,6 +23,26 @@ func fail(w http.ResponseWriter, r *http.Request, status int, title, explanation
 	} else {
 		render(w, r, status, views.Problem(title, explanation, ""))
 	}
+}
+
+// decline answers with an error of the keeper's, the library's or the catalogue's.
+func decline(w http.ResponseWriter, r *http.Request, err error) {
+	_, objected := errors.AsType[access.Objection](err)
+	_, refused := errors.AsType[library.Refusal](err)
+	status := http.StatusInternalServerError
+	switch {
+	case objected, refused:
+		status = http.StatusBadRequest
+	case errors.Is(err, access.ErrUnknown), errors.Is(err, library.ErrUnknown), errors.Is(err, catalogue.ErrNotFound):
+		status = http.StatusNotFound
+	case errors.Is(err, catalogue.ErrNotDurable):
+		status = http.StatusConflict
+	case errors.Is(err, library.ErrTooLarge):
+		status = http.StatusRequestEntityTooLarge
+	case errors.Is(err, catalogue.ErrDiskFull):
+		status = http.StatusInsufficientStorage
+	}
+	fail(w, r, status, "That did not work", explore.Sentence(err))
 }
 
 func isAPI(r *http.Request) bool { return strings.HasPrefix(r.URL.Path, "/api/") }

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -9,7 +8,6 @@ import (
 	"cubist/server/access"
 	"cubist/server/catalogue"
 	"cubist/views"
-	"cubist/views/explore"
 )
 
 const maxDays = 3650
@@ -58,17 +56,6 @@ func conclude(w http.ResponseWriter, r *http.Request, err error) {
 	} else {
 		w.WriteHeader(http.StatusNoContent)
 	}
-}
-
-// decline answers with an error of the keeper's.
-func decline(w http.ResponseWriter, r *http.Request, err error) {
-	status := http.StatusInternalServerError
-	if _, ok := errors.AsType[access.Objection](err); ok {
-		status = http.StatusBadRequest
-	} else if errors.Is(err, access.ErrUnknown) {
-		status = http.StatusNotFound
-	}
-	fail(w, r, status, "That did not work", explore.Sentence(err))
 }
 
 // keyRow describes a key for a list.

@@ -58,6 +58,7 @@ func runDemo(ctx context.Context, o serveOptions, steps int) error {
 		return err
 	}
 	o.sourceDirs, o.wait = []string{dir}, true
+	o.data.forgetful = true // the run is deleted at the end
 	err = o.serve(ctx, []string{result})
 	stop()
 	_ = run.Wait() // it has said how it ended

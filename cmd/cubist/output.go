@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -74,11 +75,7 @@ func (d *destination) writeProfile(e *cube.Experiment) error {
 // not buffered, and is a [cubex.Expecter].
 func (d *destination) write(produce func(io.Writer) error) error {
 	signals := make(chan os.Signal, 1)
-	for _, s := range []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP} {
-		if !signal.Ignored(s) { // as under nohup
-			signal.Notify(signals, s)
-		}
-	}
+	signal.Notify(signals, endingSignals()...)
 	defer signal.Stop(signals)
 	file, err := output.Create(d.path, d.force)
 	if err != nil {
@@ -105,6 +102,11 @@ func (d *destination) write(produce func(io.Writer) error) error {
 			return suggestForce(file.Commit())
 		}
 	}
+}
+
+// endingSignals are those that would end the process. One that is ignored, as under nohup, stays so.
+func endingSignals() []os.Signal {
+	return append(slices.DeleteFunc([]os.Signal{os.Interrupt, syscall.SIGHUP}, signal.Ignored), syscall.SIGTERM)
 }
 
 // dieOf ends the process as the signal would have, which tells a shell to stop its script as well.

@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"os/signal"
 	"runtime/debug"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,10 +23,11 @@ import (
 func init() { commands = append(commands, serveCommand) }
 
 type serveOptions struct {
-	address, dataDir string
-	sourceDirs       []string
-	wait             bool
-	access           accessOptions
+	address    string
+	sourceDirs []string
+	wait       bool
+	data       dataOptions
+	access     accessOptions
 }
 
 func serveCommand() *cobra.Command {
@@ -36,7 +35,8 @@ func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve [PATH…]",
 		Short: "Show experiments, or folders of them, in the browser",
-		Long: "Show experiments, or folders of them, in the browser. Without a path, show the demo.\n" +
+		Long: "Show experiments, or folders of them, in the browser. Without a path, show your library,\n" +
+			"or the demo while that is empty.\n" +
 			"A run that is still going is shown live.\n" +
 			"The first line of output has the link, with its token. CUBIST_TOKEN sets the token.",
 		Example: "  cubist serve scorep-run/profile.cubex --source ~/src/app\n" +
@@ -45,9 +45,9 @@ func serveCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&o.address, "listen", "",
 		"listen on `ADDR`: PORT, HOST:PORT or unix:PATH (default: loopback, on 7474 or a free port)")
-	cmd.Flags().StringVar(&o.dataDir, "data", "", "keep the token in `DIR`, so that links outlive a restart")
 	cmd.Flags().StringArrayVar(&o.sourceDirs, "source", nil, "let the Source tab read files under `DIR`; may be repeated")
 	cmd.Flags().BoolVar(&o.wait, "wait", false, "take a missing or empty directory for a run that is yet to start")
+	o.data.addFlags(cmd)
 	o.access.addFlags(cmd)
 	return cmd
 }
@@ -55,11 +55,11 @@ func serveCommand() *cobra.Command {
 func (o serveOptions) serve(ctx context.Context, paths []string) error {
 	// The heap is mostly arrays of numbers, which cost a collection next to nothing, and login nodes are shared.
 	debug.SetGCPercent(40)
-	db, err := catalogue.Open(o.dataDir)
+	db, err := o.data.open(paths)
 	if err != nil {
 		return load.Plain(err)
 	}
-	defer db.Close()
+	defer func() { _ = o.data.close(db, paths) }() // all that was acknowledged is on the disk
 	listener, err := o.access.listen(o.address)
 	if err != nil {
 		return err
@@ -75,7 +75,7 @@ func (o serveOptions) serve(ctx context.Context, paths []string) error {
 		return load.Plain(err)
 	}
 	defer handler.Close()
-	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(ctx, endingSignals()...)
 	defer stop()
 	web := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, MaxHeaderBytes: 4 << 20}
 	context.AfterFunc(ctx, func() { _ = web.Close() })
@@ -106,7 +106,9 @@ func (o serveOptions) newServer(db *catalogue.DB, experiments *library.Library, 
 }
 
 func (o serveOptions) openLibrary(db *catalogue.DB, paths []string) (*library.Library, error) {
-	experiments, err := library.Open(db, library.Options{Paths: paths, Await: o.wait, Demo: demo.Runs(), DemoFirst: demo.First})
+	experiments, err := library.Open(db, library.Options{
+		Paths: paths, Await: o.wait, Demo: demo.Runs(), DemoFirst: demo.First, MaxUpload: o.data.maxUpload,
+	})
 	if _, vacant := errors.AsType[library.Vacant](err); vacant {
 		err = fmt.Errorf("%w; add --wait if a run is yet to write there", err)
 	}

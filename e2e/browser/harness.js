@@ -19,7 +19,7 @@ export const needsCorpus = {
 };
 
 export const scratch = mkdtempSync(join(tmpdir(), "cubist-"));
-process.on("exit", () => rmSync(scratch, { recursive: true }));
+process.on("exit", () => rmSync(scratch, { recursive: true, maxRetries: 3 }));
 
 export const binary = process.env.CUBIST_BINARY ?? join(scratch, "cubist");
 if (!process.env.CUBIST_BINARY) execFileSync("go", ["build", "-o", binary, "./cmd/cubist"], { cwd: project });
@@ -27,7 +27,7 @@ if (!process.env.CUBIST_BINARY) execFileSync("go", ["build", "-o", binary, "./cm
 /** Runs `cubist serve`, and returns its link and a way to stop it. */
 export async function serve(args = [], env = {}) {
   const server = spawn(binary, ["serve", "--listen", "127.0.0.1:0", ...args], {
-    env: { ...process.env, ...env },
+    env: { ...process.env, XDG_DATA_HOME: mkdtempSync(join(scratch, "data-")), ...env },
     stdio: ["ignore", "pipe", "inherit"],
   });
   const exit = once(server, "exit");

@@ -5,6 +5,7 @@
 package catalogue
 
 import (
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -71,6 +72,16 @@ func (db *DB) Close() (err error) {
 		err = db.pool.Close()
 	}
 	return errors.Join(err, db.lock.release())
+}
+
+// Discard closes the catalogue and deletes its directory. That is first moved away, so that a server which starts
+// meanwhile makes its own.
+func (db *DB) Discard() error {
+	if err := errors.Join(db.pool.Close(), db.lock.check()); err != nil {
+		return errors.Join(err, db.lock.release())
+	}
+	doomed := filepath.Join(filepath.Dir(db.dir), ".discarded-"+rand.Text())
+	return errors.Join(os.Rename(db.dir, doomed), db.lock.release(), os.RemoveAll(doomed))
 }
 
 // Write runs a transaction. If it returns nil, all of the work is on disk; otherwise none of it happened.

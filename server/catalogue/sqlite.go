@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -47,6 +48,16 @@ func (db *DB) connect() (*sql.DB, error) {
 func (db *DB) Snapshot(path string) error {
 	_, err := db.Exec(`VACUUM INTO $1`, path)
 	return err
+}
+
+// HasOnlyExperiments reports whether the catalogue surely has no people, keys, notes or anything of the kind.
+func (db *DB) HasOnlyExperiments() bool {
+	tables, err := db.All(Single[string],
+		`SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT IN ('experiments', 'migrations', 'home')`)
+	return err == nil && !slices.ContainsFunc(tables, func(table string) bool {
+		_, err := db.One(Single[int], `SELECT 1 FROM `+table+` LIMIT 1`)
+		return !errors.Is(err, ErrNotFound)
+	})
 }
 
 // Explain turns the ways in which SQLite and the system report a full disk into [ErrDiskFull].

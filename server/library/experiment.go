@@ -154,14 +154,14 @@ var (
 	plainName = regexp.MustCompile(`^[\w.-]+$`)
 )
 
-// identify makes an ID that a person can recognise, that survives a restart, and that gives no folder away.
-func identify(title, unique string) string {
+// Identify makes an ID that a person can recognise, that survives a restart, and that gives no folder away.
+func Identify(title, unique string) string {
 	const longest = 40
 	slug := notInSlug.ReplaceAllString(strings.ToLower(title), "-")
 	return strings.TrimPrefix(strings.Trim(slug[:min(longest, len(slug))], "-")+"-"+digest(unique), "-")
 }
 
-func demoID(name string) string { return identify(name, string(Demo)) }
+func demoID(name string) string { return Identify(name, string(Demo)) }
 
 func digest(text string) string {
 	hash := sha256.Sum256([]byte(text))

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -116,7 +117,7 @@ func (l *Library) Close() error {
 	l.mutex.Unlock()
 	l.working.Wait()
 	l.storeStreams(true)
-	return l.store.close()
+	return errors.Join(os.RemoveAll(l.watch.demo), l.store.close())
 }
 
 // put lists experiments in place of their predecessors.

@@ -120,7 +120,7 @@ func TestANewRunAppears(t *testing.T) {
 		l := open(t, "", dir)
 		touch(t, dir, "b.cubex")
 		time.Sleep(2 * rescanAfter)
-		if _, err := l.Find(identify("b.cubex", filepath.Join(dir, "b.cubex"))); err != nil {
+		if _, err := l.Find(Identify("b.cubex", filepath.Join(dir, "b.cubex"))); err != nil {
 			t.Error(err)
 		}
 	})
@@ -133,7 +133,7 @@ func TestOnlyAFewIdleProfilesStayOpen(t *testing.T) {
 	}
 	l := open(t, "", dir)
 	borrow := func(name string) *Lease {
-		report, err := l.Find(identify(name, filepath.Join(dir, name)))
+		report, err := l.Find(Identify(name, filepath.Join(dir, name)))
 		must(t, err)
 		lease, err := l.Borrow(report)
 		must(t, err)

@@ -4,7 +4,12 @@ import (
 	"database/sql/driver"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
 
 	"cubist/cube/pieces"
 	"cubist/server/catalogue"
@@ -25,6 +30,22 @@ func readRecords(db *catalogue.DB) ([]Experiment, error) {
 		records[i].version, records[i].State = records[i].summarized, records[i].Summary.state()
 	}
 	return records, err
+}
+
+// IsDispensable reports whether a catalogue's directory surely has nothing of the library's that a person has made or
+// would wait for again: no stored or changed experiment, no analysis, and only a few summaries.
+func IsDispensable(db *catalogue.DB) bool {
+	const few = 20
+	records, err := readRecords(db)
+	isWork := func(e Experiment) bool {
+		hasItsName := e.Title == filepath.Base(e.place) || e.Title == e.contents.Trace || slices.Contains(e.contents.Reports, e.Title)
+		return e.Origin != Watched || !hasItsName || e.application != "" || len(e.Tags) > 0 || e.InTrash()
+	}
+	hasFiles := func(folder string) bool {
+		entries, err := os.ReadDir(filepath.Join(db.Dir(), folder))
+		return len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist)
+	}
+	return err == nil && len(records) <= few && !slices.ContainsFunc(records, isWork) && !hasFiles(storedFolder) && !hasFiles(cacheFolder)
 }
 
 func (s *Summary) state() pieces.State {

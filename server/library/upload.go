@@ -233,7 +233,7 @@ func (l *Library) list(d *delivery, u Upload) (listed []*Experiment, err error) 
 		if u.Edit.Name != nil {
 			e.Title, _ = tidy("a name", *u.Edit.Name, MaxName) // it has been checked
 		}
-		e.ID, e.Owner = identify(e.Title, rand.Text()), u.Owner
+		e.ID, e.Owner = Identify(e.Title, rand.Text()), u.Owner
 		isEarlier := func(other *Experiment) bool {
 			return other.place == e.place && other.Title == e.Title && other.Owner == e.Owner
 		}

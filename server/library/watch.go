@@ -125,7 +125,7 @@ func (l *Library) scan() {
 // sight returns what the file system tells of a find, or nil if its files have gone.
 func (l *Library) sight(f *find) *Experiment {
 	e := &Experiment{
-		ID: identify(f.title(), f.path), Title: f.title(), Origin: Watched, State: pieces.Finished, place: f.dir, listed: true,
+		ID: Identify(f.title(), f.path), Title: f.title(), Origin: Watched, State: pieces.Finished, place: f.dir, listed: true,
 	}
 	if filepath.Dir(f.path) == l.watch.demo {
 		e.ID, e.Origin, e.Tags = demoID(f.title()), Demo, []string{string(Demo)}
