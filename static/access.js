@@ -4,6 +4,8 @@
 import { all, around, one } from "./dom.js";
 import { address, leaveIfShutOut } from "./home.js";
 
+/** @typedef {{id: string, url?: string, token?: string}} Issued */
+
 const copiedFor = 2000;
 
 /**
@@ -29,8 +31,10 @@ export function watchForms(root, source) {
     const alert = one("[role=alert]", form);
     [form.ariaBusy, alert.textContent] = ["true", ""];
     try {
-      const secret = await call(form);
-      if (form.dataset.shows) show(one(`#${form.dataset.shows}`), secret);
+      const made = await call(form);
+      if (form.dataset.shows) show(one(`#${form.dataset.shows}`), made);
+      for (const box of all("[data-key]", root))
+        box.hidden ||= form.dataset.api?.endsWith(`/${box.dataset.key}`) ?? false;
       renew(root, await load(source()));
     } catch (error) {
       alert.textContent = error instanceof TypeError ? "The server does not answer." : Object(error).message;
@@ -48,7 +52,7 @@ export function watchForms(root, source) {
 
 /**
  * @param {HTMLFormElement} form
- * @returns {Promise<string>} the link or token that it made, if any
+ * @returns {Promise<Issued>} the link or token that it made, if any
  */
 async function call(form) {
   const [method, path] = (form.dataset.api ?? "").split(" ");
@@ -60,16 +64,16 @@ async function call(form) {
   const answer = await fetch(address(path), { method, body: JSON.stringify(body) });
   const result = await answer.json().catch(() => ({}));
   if (!answer.ok) throw new Error(result.error ?? `The server answers ${answer.status}.`);
-  return result.url ?? result.token;
+  return result;
 }
 
 /**
  * @param {HTMLElement} box
- * @param {string} secret
+ * @param {Issued} made which stays in sight until it is revoked
  */
-function show(box, secret) {
-  box.hidden = false;
-  /** @type {HTMLInputElement} */ (one("input", box)).value = box.dataset.before + secret;
+function show(box, made) {
+  [box.hidden, box.dataset.key] = [false, made.id];
+  /** @type {HTMLInputElement} */ (one("input", box)).value = `${box.dataset.before}${made.url ?? made.token}`;
   copy(box);
 }
 

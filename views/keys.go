@@ -66,7 +66,7 @@ var roleMeanings = map[string]string{
 	"uploader": "can only upload",
 	"viewer":   "can see all experiments",
 	"editor":   "can see, upload, change and share experiments",
-	"admin":    "can do everything, and manages people",
+	"admin":    "can do everything, and manage people",
 }
 
 func withArticle(role string) string {

@@ -46,6 +46,9 @@ func TakeSnapshot(title string, session *explore.Session, reveal redact.Reveal) 
 	start := session.Query()
 	take := func(axis view.Axis, rows int, width float64, actions ...explore.Action) (f figure) {
 		size := explore.Viewport{Rows: rows, Width: width, Height: pictureHeight}
+		if f.wide = width == sheetWidth; f.wide {
+			size.Height = 1 // a flame graph takes what it needs
+		}
 		render := func(dark bool) *explore.Pane {
 			session.SetScreen(explore.Screen{Panes: [3]explore.Viewport{size, size, size}, Dark: dark})
 			panes := session.Render().Panes
@@ -62,7 +65,6 @@ func TakeSnapshot(title string, session *explore.Session, reveal redact.Reveal) 
 		if f.light = s.settle(render(false), rows); f.light.Picture != nil {
 			f.dark = render(true)
 		}
-		f.wide = width == sheetWidth
 		return f
 	}
 	s.page = session.Render()
@@ -99,13 +101,15 @@ var snapshotTabs = []struct {
 		1, sheetWidth, []explore.Action{{Do: "unzoom"}}},
 	{view.Calls, explore.TreeTab, "Calls above 1%", "An open call shows its own value, and a closed one includes all below it.",
 		listRows, sheetWidth / 2, []explore.Action{{Do: "threshold", Arg: "1"}, {Do: "expand-all"}}},
-	{view.Calls, explore.FlatTab, "Flat profile", "Each function’s own value, over all places that call it.",
-		paneRows, sheetWidth / 2, []explore.Action{{Do: "look"}}},
+	{view.Calls, explore.FlatTab, "Flat profile", "Functions with all that they call, in the order of their own values.",
+		sourceRows, sheetWidth / 2, []explore.Action{{Do: "sort", Arg: "exclusive"}}},
+	{view.Calls, explore.SourceTab, "Source", "Around the selected call.", sourceRows, sheetWidth, nil},
 	{view.System, explore.HeatMapTab, "Heat map", ofSelection + "by location.", 1, sheetWidth / 2, nil},
 	{view.System, explore.DistributionTab, "Distribution", ofSelection + "over all locations.", 1, sheetWidth / 2, nil},
 	{view.System, explore.TopologyTab, "Topology", ofSelection + "on the program’s grid.", 1, sheetWidth / 2, nil},
 	{view.System, explore.TrafficTab, "Traffic", "What each rank sent to each other.", 1, sheetWidth / 2, nil},
-	{view.Calls, explore.SourceTab, "Source", "Around the selected call.", sourceRows, sheetWidth, nil},
+	{view.Metrics, explore.TreeTab, "All metrics", "An open metric shows what its children leave over.",
+		listRows, sheetWidth, []explore.Action{{Do: "expand-all"}}},
 }
 
 // settle drops the rows that a pane keeps ready for scrolling.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"os/user"
 	"path"
 	"strings"
 
@@ -63,7 +64,7 @@ func (o *accessOptions) listen(address string) (*listen.Listener, error) {
 // configure fills in who may visit a server, and where.
 func (o *accessOptions) configure(config *server.Config, listener *listen.Listener) (err error) {
 	config.Origin, config.URL = listener.Origin(), o.url
-	config.Owner = cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"), os.Getenv("USERNAME"), "Owner")
+	config.Owner = ownerName()
 	// A job's token that is still in the shell must not become the owner's.
 	if config.Token = os.Getenv(relay.TokenVariable); config.Token == "" || strings.HasPrefix(config.Token, access.TokenPrefix) {
 		if config.Token, err = server.Token(config.Catalogue.Dir()); err != nil {
@@ -72,6 +73,15 @@ func (o *accessOptions) configure(config *server.Config, listener *listen.Listen
 	}
 	config.Proxy, err = o.proxy()
 	return err
+}
+
+// ownerName asks the environment first, since a static binary cannot look up the users of a site's directory service.
+func ownerName() string {
+	name := cmp.Or(os.Getenv("USER"), os.Getenv("LOGNAME"))
+	if current, err := user.Current(); name == "" && err == nil {
+		name = current.Username
+	}
+	return cmp.Or(name, "Owner")
 }
 
 func (o *accessOptions) proxy() (p server.Proxy, err error) {
@@ -98,6 +108,14 @@ func (o *accessOptions) proxy() (p server.Proxy, err error) {
 func (o *accessOptions) announce(listener *listen.Listener, path string) {
 	if listen.Private(os.Stdout) {
 		defer fmt.Fprintln(os.Stderr, "This log has the token, so it is now readable by you alone.")
+	}
+	if listen.IsJournal(os.Stdout) {
+		path = "/?token=TOKEN"
+		if o.url != nil {
+			path = o.url.EscapedPath() + path
+		}
+		defer fmt.Printf("The journal gets no secrets. TOKEN is %s, or else in the data directory's file “token”.\n",
+			relay.TokenVariable)
 	}
 	if o.url != nil {
 		fmt.Printf("Open %s://%s%s\nListening on %s\n", o.url.Scheme, o.url.Host, path, listener.Addr())

@@ -20,7 +20,7 @@ func (p *plan) prepareServer(o Options, s *settings.Settings) error {
 		return fmt.Errorf("--server: %w", err)
 	}
 	if token = cmp.Or(token, os.Getenv(relay.TokenVariable)); token == "" {
-		return fmt.Errorf("--server: set %s to the token in the link that “cubist serve” printed", relay.TokenVariable)
+		return fmt.Errorf("--server: set %s to a token from “cubist token” or the server’s People page", relay.TokenVariable)
 	}
 	s.Server = origin
 	p.set(relay.TokenVariable + "=" + token)

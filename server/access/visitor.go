@@ -28,6 +28,9 @@ func (v *Visitor) MayOpen(id string) bool {
 	return v.May(Browse) || v.May(Look) && v.Opens(id)
 }
 
+// SeesNotes reports whether the visitor may read notes, as a guest may only if their link has that tick.
+func (v *Visitor) SeesNotes() bool { return v.May(Look) && v.Reveal.Notes }
+
 // PathOf returns the visitor's path to the page of a report.
 func (v *Visitor) PathOf(id string) string { return v.Home + "e/" + id }
 

@@ -14,5 +14,8 @@ func openSocket(path string) (*Listener, error) {
 // Private changes nothing on a system without Unix permissions.
 func Private(*os.File) (changed bool) { return false }
 
+// IsJournal is false on a system without systemd.
+func IsJournal(*os.File) bool { return false }
+
 // IsPublic cannot tell on a system without Unix permissions.
 func IsPublic(string) bool { return false }

@@ -3,6 +3,7 @@
 package listen
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
 	"syscall"
@@ -16,6 +17,16 @@ func Private(f *os.File) (changed bool) {
 		return false
 	}
 	return f.Chmod(info.Mode()&0o700) == nil
+}
+
+// IsJournal reports whether f leads to systemd's journal, which others may read and which cannot be made private.
+func IsJournal(f *os.File) bool {
+	info, err := f.Stat()
+	if err != nil {
+		return false
+	}
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && os.Getenv("JOURNAL_STREAM") == fmt.Sprintf("%d:%d", stat.Dev, stat.Ino)
 }
 
 // IsPublic reports whether a file's own mode lets every user read it.
