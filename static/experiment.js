@@ -15,10 +15,12 @@ import { axes, bodyOf, place, screen, watchPanes } from "./panes.js";
 import { refreshTip, showTip, watchPointer } from "./pointer.js";
 import { copy } from "./save.js";
 import { connect, isBehind, send } from "./socket.js";
+import { answered, joinWithPanes } from "./spots.js";
 import { onSystemTheme } from "./theme.js";
 
 /** @type {import("./socket.js").Page["apply"]} */
 function apply(update, { action, fleeting }) {
+  const before = shownQuery();
   const typing = isBehind() || action.do === "threshold" || action.do === "advance";
   for (const fragment of update.fragments ?? []) swap(fragment, typing);
   if (update.order) {
@@ -32,6 +34,7 @@ function apply(update, { action, fleeting }) {
   if (update.close) dialog(update.close).close();
   if (action.do === "suggest") suggested();
   for (const notice of update.notices ?? []) tell(notice, "notice");
+  answered(action, update, before !== shownQuery());
   report(update);
 }
 
@@ -54,6 +57,7 @@ watchControls();
 watchPointer();
 watchKeys();
 watchEditor();
+joinWithPanes();
 watchHistory((query) => send({ do: "open", arg: query }, true));
 onSystemTheme(() => send({ do: "look" }, true));
 connect({ screen, query: shownQuery, apply, status, holdsStill });

@@ -13,6 +13,7 @@ import { leaveIfShutOut } from "./home.js";
  * @property {boolean} [twin]
  * @property {{X0: number, Y0: number, X1: number, Y1: number}} [box]
  * @property {Record<string, FormDataEntryValue>} [draft]
+ * @property {object[]} [spots]
  */
 
 /**
@@ -28,6 +29,7 @@ import { leaveIfShutOut } from "./home.js";
  * @property {string} [tip]
  * @property {string} [open]
  * @property {string} [close]
+ * @property {object} [spot]
  * @property {boolean} [renumbered]
  * @property {boolean} [newer] it answers no action, and says that a running experiment has moved on
  */

@@ -6,6 +6,9 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"path"
+	"regexp"
+	"slices"
 	"sync"
 )
 
@@ -27,5 +30,21 @@ var Folder = sync.OnceValue(func() string {
 // Names lists the assets that match a pattern.
 func Names(pattern string) []string {
 	names, _ := fs.Glob(Files, pattern) // patterns are constants
+	return names
+}
+
+var importLine = regexp.MustCompile(`(?m)^(?:import|}).* "(\.[\w./-]+)";$`)
+
+// Modules lists a script and all that it imports, however indirectly.
+func Modules(script string) []string {
+	names := []string{script}
+	for i := 0; i < len(names); i++ {
+		content, _ := Files.ReadFile(names[i]) // the browser reports one that is missing
+		for _, match := range importLine.FindAllSubmatch(content, -1) {
+			if name := path.Join(path.Dir(names[i]), string(match[1])); !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
 	return names
 }

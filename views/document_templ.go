@@ -133,7 +133,7 @@ func document(title, script string) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if script != "" {
-			for _, name := range static.Names("*.js") {
+			for _, name := range static.Modules(script) {
 				templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 12, "<link rel=\"modulepreload\" href=\"")
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err

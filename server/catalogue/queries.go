@@ -3,7 +3,10 @@ package catalogue
 import (
 	"database/sql"
 	"database/sql/driver"
+	"encoding/json/jsontext"
+	"encoding/json/v2"
 	"errors"
+	"fmt"
 	"time"
 )
 
@@ -62,6 +65,21 @@ func (q Queries) One[T any](columns func(*T) []any, query string, args ...any) (
 
 // Single is the columns of a query that has just one.
 func Single[T any](value *T) []any { return []any{value} }
+
+// A JSONColumn holds a value as JSON text.
+type JSONColumn struct{ pointer any }
+
+// AsJSON returns the column of the value at a pointer.
+func AsJSON(pointer any) JSONColumn { return JSONColumn{pointer} }
+
+// Value implements [driver.Valuer].
+func (c JSONColumn) Value() (driver.Value, error) {
+	text, err := json.Marshal(c.pointer, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
+	return string(text), err
+}
+
+// Scan implements [sql.Scanner].
+func (c JSONColumn) Scan(column any) error { return json.Unmarshal(fmt.Append(nil, column), c.pointer) }
 
 // A Moment is a time as a BIGINT column holds it, in microseconds since 1970. The zero time is 0.
 type Moment struct{ time.Time }

@@ -1,11 +1,7 @@
 package library
 
 import (
-	"database/sql/driver"
-	"encoding/json/jsontext"
-	"encoding/json/v2"
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,8 +15,8 @@ const recordColumns = `id, origin, place, contents, version, name, application, 
 
 func (e *Experiment) columns() []any {
 	return []any{
-		&e.ID, &e.Origin, &e.place, inJSON{&e.contents}, &e.summarized, &e.Title, &e.application, inJSON{&e.Tags},
-		&e.Owner, &e.Date, &e.Bytes, inJSON{&e.Summary}, &e.Trashed,
+		&e.ID, &e.Origin, &e.place, catalogue.AsJSON(&e.contents), &e.summarized, &e.Title, &e.application, catalogue.AsJSON(&e.Tags),
+		&e.Owner, &e.Date, &e.Bytes, catalogue.AsJSON(&e.Summary), &e.Trashed,
 	}
 }
 
@@ -74,13 +70,3 @@ func (l *Library) save(experiments ...Experiment) error {
 		return nil
 	})
 }
-
-// inJSON is a column that holds a value as JSON text.
-type inJSON struct{ pointer any }
-
-func (c inJSON) Value() (driver.Value, error) {
-	text, err := json.Marshal(c.pointer, jsontext.AllowInvalidUTF8(true), json.Deterministic(true))
-	return string(text), err
-}
-
-func (c inJSON) Scan(column any) error { return json.Unmarshal(fmt.Append(nil, column), c.pointer) }

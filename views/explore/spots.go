@@ -4,6 +4,7 @@ import (
 	"iter"
 	"slices"
 	"strconv"
+	"strings"
 
 	"cubist/arrow"
 	"cubist/cube"
@@ -33,7 +34,7 @@ func (s *Session) spot() *view.Spot {
 			titles[len(titles)-1] = spot.Region
 		}
 	}
-	spot.Title = clip(view.JoinTitle(titles...))
+	spot.Title = clip(strings.Join(titles, " · "))
 	return &spot
 }
 

@@ -1,7 +1,5 @@
 package view
 
-import "strings"
-
 // A Spot is a place in an experiment by name, so that it means the same in each of its reports and while it grows.
 // Any part may be missing. A path starts at a root, and the second of two siblings that are named alike ends in " #2".
 type Spot struct {
@@ -12,5 +10,13 @@ type Spot struct {
 	Title    string   `json:"title,omitzero"` // all of it in a few words
 }
 
-// JoinTitle makes a title of the names of a spot's parts.
-func JoinTitle(parts ...string) string { return strings.Join(parts, " · ") }
+// Renamed returns the spot with each of its texts changed.
+func (s Spot) Renamed(rename func(string) string) Spot {
+	path := func(names []string) (renamed []string) {
+		for _, name := range names {
+			renamed = append(renamed, rename(name))
+		}
+		return renamed
+	}
+	return Spot{rename(s.Metric), path(s.CallPath), rename(s.Region), path(s.Location), rename(s.Title)}
+}
