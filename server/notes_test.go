@@ -111,7 +111,7 @@ func TestAGuestReadsNotesOnlyWithTheTick(t *testing.T) {
 	s := startTeamIn(t, t.TempDir(), teamFolder(t))
 	s.owner.write(s.shared, `{"text": "see /home/`+homeOwner+`/runs"}`)
 	s.guest(s.owner, "e/"+s.shared, "").wantNotes(s.shared, "")
-	if got := s.guest(s.owner, "e/"+s.shared, `, "reveal": ["notes"]`).notes(s.shared); !strings.HasPrefix(got, "see ") ||
+	if got := s.guest(s.owner, "e/"+s.shared, `, "reveal": {"notes": true}`).notes(s.shared); !strings.HasPrefix(got, "see ") ||
 		strings.Contains(got, homeOwner) {
 		t.Errorf("a guest reads %q", got)
 	}
@@ -135,8 +135,8 @@ func TestAGuestIsNotLedOutOfTheLink(t *testing.T) {
 	must(t, guest.WriteJSON(map[string]string{"page": "e/" + s.shared, "nickname": "root"}))
 	awaitNews(t, owner, "Follow root (guest)")
 
-	must(t, owner.WriteJSON(map[string]string{"page": "e/" + s.sibling, "title": "work in /home/" + homeOwner + "/x"}))
-	if news := awaitNews(t, guest, "work in"); strings.Contains(news, homeOwner) || strings.Contains(news, s.sibling) ||
+	must(t, owner.WriteJSON(map[string]string{"page": "e/" + s.other, "title": "work in /home/" + homeOwner + "/x"}))
+	if news := awaitNews(t, guest, "work in"); strings.Contains(news, homeOwner) || strings.Contains(news, s.other) ||
 		!strings.Contains(news, "disabled") {
 		t.Errorf("a guest is told %s", news)
 	}
