@@ -1,14 +1,15 @@
 // Times clicks, keys and scrolling in Chromium on each profile named, and prints a Markdown table.
-// Usage: node e2e/browser/latency.js [--stored] [--verbose] PROFILE…
+// Usage: node e2e/browser/latency.js [--stored] [--verbose] [--against BASELINE] PROFILE…
 
 import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { parseArgs } from "node:util";
+import { linksOf } from "./comparisons.js";
 import { Viewer, launch, serve } from "./harness.js";
 
 const { values: options, positionals: profiles } = parseArgs({
-  options: { stored: { type: "boolean" }, verbose: { type: "boolean" } },
+  options: { stored: { type: "boolean" }, verbose: { type: "boolean" }, against: { type: "string" } },
   allowPositionals: true,
 });
 
@@ -128,8 +129,9 @@ console.log(
 );
 console.log("| --- ".repeat(9) + "|");
 for (const profile of profiles) {
-  await using server = await serve([profile]);
-  await using viewer = await Viewer.open(browser, server.url + (options.stored ? "&view=stored" : ""));
+  await using server = await serve([options.against ?? [], profile].flat());
+  const link = options.against ? (await linksOf(server, 2)).together : server.url;
+  await using viewer = await Viewer.open(browser, link + (options.stored ? "&view=stored" : ""));
   await viewer.page.evaluate(stopwatch);
   const tour = new Tour(viewer);
   await tour.run();

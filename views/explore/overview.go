@@ -49,11 +49,10 @@ func newOverview(p *Profile, s *subject) *overview {
 		}
 	}()
 
-	visible := metrics.Visible()
-	if len(visible) == 0 {
+	main := s.mainMetric()
+	if main == cube.None {
 		return o
 	}
-	main := visible[max(0, slices.Index(visible, metrics.Find("time")))]
 	v.Metrics.Selected = arrow.SetOf(main)
 	v.Metrics.SetOpen(&metrics.Tree, ancestors(&metrics.Tree, v.Metrics.Selected), true)
 
@@ -107,6 +106,15 @@ func newOverview(p *Profile, s *subject) *overview {
 	selection.Calls = []arrow.Term{s.Calls.Term(hottest, false)}
 	o.addImbalance(s, selection)
 	return o
+}
+
+// mainMetric returns the one that a view starts on, or [cube.None].
+func (s *subject) mainMetric() cube.ID {
+	visible := s.Metrics.Visible()
+	if len(visible) == 0 {
+		return cube.None
+	}
+	return visible[max(0, slices.Index(visible, s.Metrics.Find("time")))]
 }
 
 // openOn makes a view select a call's own value.

@@ -54,8 +54,16 @@ func Compare(runs []Run) *Profile {
 
 func newComparison(runs []Run) *Profile {
 	stored, remapped := make([]*subject, len(runs)), make([]*subject, len(runs))
+	// Lining up takes one core, and the others can fetch what the ranking will need. What fails here fails again there.
+	var fetching sync.WaitGroup
+	defer fetching.Wait()
 	for i, run := range runs {
 		stored[i] = run.stored
+		fetching.Go(func() {
+			if s, _ := run.remapped(); s.mainMetric() != cube.None {
+				_, _ = s.ByCall(s.Select(s.Metrics.Whole(s.mainMetric())))
+			}
+		})
 	}
 	aligned := compare.Align(experimentsOf(stored)...)
 	p := NewProfile(aligned.Experiment)
@@ -64,11 +72,9 @@ func newComparison(runs []Run) *Profile {
 	p.size = func() string { return text.Count(len(runs), "run", "runs") }
 	p.remapped = sync.OnceValues(func() (*subject, error) {
 		faults := make([]error, len(runs))
-		var remapping sync.WaitGroup
 		for i, run := range runs {
-			remapping.Go(func() { remapped[i], faults[i] = run.remapped() })
+			remapped[i], faults[i] = run.remapped()
 		}
-		remapping.Wait()
 		return newComparedSubject(p, aligned.Under(experimentsOf(remapped)...), remapped), errors.Join(faults...)
 	})
 	for _, run := range runs {
