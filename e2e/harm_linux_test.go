@@ -10,7 +10,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -81,12 +80,7 @@ func TestAKillOfTheWholeJobLeavesPiecesThatOpen(t *testing.T) {
 			break
 		}
 	}
-	// As a batch system does at the time limit: the collector first, so that it can save nothing more.
-	for _, name := range []string{"collect", "hang"} {
-		for _, pid := range processesIn(l.dir, name) {
-			_ = syscall.Kill(pid, syscall.SIGKILL)
-		}
-	}
+	l.killJob()
 	_ = job.Wait()
 	if _, err := os.Stat(l.path("out/profile.cubex")); err == nil {
 		t.Error("the collector was not killed")

@@ -20,6 +20,8 @@ func runCommand() *cobra.Command {
 	}
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().StringVarP(&o.Dir, "output", "o", "", "write to this `DIR` (default: cubist-PROGRAM)")
+	cmd.Flags().BoolVar(&o.Trace, "trace", false, "also write a trace, for wait states and the timeline")
+	cmd.Flags().StringVar(&o.TraceLimit, "trace-limit", launch.DefaultTraceLimit, "stop tracing at about this `SIZE`")
 	cmd.Flags().BoolVar(&o.Exact, "exact", false, "time every visit, even of tiny functions")
 	cmd.Flags().StringVar(&o.Filter, "filter", "", "leave out the functions that this Score-P filter `FILE` excludes")
 	cmd.Flags().StringVar(&o.Only, "only", "", "record only inside the user `REGION` of this name")

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"sync"
 
 	"cubist/cube"
 	"cubist/cube/names"
@@ -16,6 +17,7 @@ import (
 
 // A catalogue numbers the metrics, regions and call paths of all processes of a node.
 type catalogue struct {
+	sync.Mutex // guards it and the processes against the recorders of a trace
 	pieces.Definitions
 	modules   map[string]*symbols.Module
 	regions   map[pieces.RegionKey]cube.ID

@@ -33,7 +33,8 @@ type collector struct {
 	piece     pieces.Piece
 	file      pieces.File
 	stream    stream
-	failed    bool // a write has failed, and the user has been told
+	tracer    *tracer // nil unless the run is traced
+	failed    bool    // a write has failed, and the user has been told
 
 	processes []*process
 	waiting   []*os.File
@@ -56,6 +57,11 @@ func Run() error {
 	host, _ := os.Hostname()
 	c := &collector{Settings: s, catalogue: newCatalogue()}
 	c.file.Path = filepath.Join(s.Dir, pieces.Folder, fmt.Sprintf("%s-%d%s", host, os.Getpid(), pieces.Extension))
+	if s.TraceLimit > 0 {
+		// A recorder runs only when a ring fills, and a thread whose ring is full leaves its core idle.
+		runtime.SetDefaultGOMAXPROCS()
+		c.tracer = newTracer(s.Dir, c.file.Path, s.TraceLimit)
+	}
 
 	for due := time.Now(); ; {
 		c.admit(listener.arrivals())
@@ -87,6 +93,8 @@ func (c *collector) seeOut() error {
 }
 
 func (c *collector) admit(arrivals []arrival) {
+	c.catalogue.Lock()
+	defer c.catalogue.Unlock()
 	for _, a := range arrivals {
 		if a.segment == nil {
 			c.waiting = append(c.waiting, a.connection)
@@ -102,12 +110,17 @@ func (c *collector) admit(arrivals []arrival) {
 				p.State, p.lastSeen = pieces.Finished, int64(s.started)
 			}
 		}
-		c.processes = append(c.processes, newProcess(s, a.pid, c.catalogue, &c.Settings))
+		p := newProcess(s, a.pid, c.catalogue, &c.Settings)
+		if c.processes = append(c.processes, p); c.tracer != nil && len(s.mapping) > segmentBytes {
+			c.tracer.start(p)
+		}
 	}
 }
 
 // check reports whether any process has ended since the last time.
 func (c *collector) check() (ended bool) {
+	c.catalogue.Lock()
+	defer c.catalogue.Unlock()
 	for _, p := range c.processes {
 		if ended = p.check() || ended; p.segment != nil && p.throttling != 0 {
 			startPulse()
@@ -122,12 +135,17 @@ func (c *collector) anyRunning() bool {
 
 // snapshot reads all processes into the piece, and returns what has changed.
 func (c *collector) snapshot() *pieces.Update {
+	if c.tracer != nil {
+		c.report(c.tracer.save(c.processes, c.catalogue))
+	}
+	c.catalogue.Lock()
+	defer c.catalogue.Unlock()
 	u := &pieces.Update{Time: time.Now()}
 	for i, p := range c.processes {
 		if p.segment != nil {
 			u.Changes = p.read().changes(&c.piece, int32(i), u.Changes)
 		}
-		if u.Processes = append(u.Processes, p.Process); p.segment != nil && p.State != pieces.Running {
+		if u.Processes = append(u.Processes, p.Process); p.segment != nil && p.State != pieces.Running && !p.isTraced() {
 			p.unmap()
 			p.segment, p.paths = nil, nil
 		}
@@ -151,7 +169,9 @@ func (c *collector) release() {
 func (c *collector) finish() error {
 	defer c.release()
 	defer c.closeStream()
-	c.snapshot()
+	if c.snapshot(); c.tracer != nil {
+		c.tracer.stopAssembling()
+	}
 	if err := c.file.Rewrite(&c.piece); err != nil {
 		return fmt.Errorf("the measurement could not be saved: %w", err)
 	}

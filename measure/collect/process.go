@@ -26,6 +26,7 @@ type process struct {
 	*segment  // nil once it has ended and has been read for the last time
 	catalogue *catalogue
 	settings  *settings.Settings
+	trace     *traced // nil unless it is traced
 
 	paths      []path
 	locationOf map[int32]int // by thread
@@ -106,9 +107,7 @@ func (p *process) read() *sheet {
 	}
 	p.learnPaths()
 	p.readNotes()
-	if p.ranks > 0 {
-		p.MPI, p.Rank, p.Ranks = true, int(p.rank), int(p.ranks)
-	}
+	p.readRank()
 	now, tick := p.end(), p.tick()
 	p.Seconds = float64(now-int64(p.started)) * tick
 	p.readThreads()
@@ -116,6 +115,12 @@ func (p *process) read() *sheet {
 	p.lookForGPU()
 	p.describe()
 	return p.inWindow(p.values(now, tick))
+}
+
+func (p *process) readRank() {
+	if p.ranks > 0 {
+		p.MPI, p.Rank, p.Ranks = true, int(p.rank), int(p.ranks)
+	}
 }
 
 // end returns the time up to which open nodes count.

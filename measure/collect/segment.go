@@ -19,6 +19,8 @@ import (
 	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"cubist/measure/tracing/rings"
 )
 
 // The probe's types and constants, so that few files need cgo.
@@ -32,6 +34,8 @@ type (
 )
 
 const (
+	segmentBytes = C.sizeof_struct_segment
+
 	nodeFunction  = C.NODE_FUNCTION
 	nodeFrame     = C.NODE_FRAME
 	nodeRegion    = C.NODE_REGION
@@ -58,15 +62,15 @@ const (
 // A segment is the memory of one process. Nothing in it is trusted.
 type segment struct {
 	*shared
-	mapping []byte
+	mapping []byte // In a traced process, the rings follow.
 }
 
 func mapSegment(file *os.File) (*segment, error) {
-	const size = C.sizeof_struct_segment
-	if info, err := file.Stat(); err != nil || info.Size() != size {
+	info, err := file.Stat()
+	if err != nil || info.Size() != segmentBytes && !rings.Fits(info.Size()-segmentBytes) {
 		return nil, errors.New("a process has the probe of another version of cubist")
 	}
-	mapping, err := unix.Mmap(int(file.Fd()), 0, size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_NORESERVE)
+	mapping, err := unix.Mmap(int(file.Fd()), 0, int(info.Size()), unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED|unix.MAP_NORESERVE)
 	if err != nil {
 		return nil, err
 	}

@@ -29,6 +29,9 @@ type Options struct {
 	PAPI   string // events between commas
 	Sample bool
 	Server string // a URL
+
+	Trace      bool
+	TraceLimit string // a size
 }
 
 // A plan is a program that is ready to start.
@@ -61,7 +64,7 @@ func Run(ctx context.Context, command []string, o Options) error {
 		}
 	}
 	s := &settings.Settings{Attrs: metadata(ctx), Supervised: ranks == 0}
-	if err := cmp.Or(p.prepareFilter(o, s), p.prepareCounters(o, s), p.prepareServer(o, s)); err != nil {
+	if err := cmp.Or(p.prepareFilter(o, s), p.prepareCounters(o, s), p.prepareTrace(o, s), p.prepareServer(o, s)); err != nil {
 		return err
 	}
 	if err := p.prepare(ctx, o, s, tell); err != nil {

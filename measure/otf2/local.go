@@ -134,3 +134,9 @@ func (l *local) segmentAt(t Time) segment {
 	}
 	return s
 }
+
+// Corrected is the time that readers see for one of a location with these offsets.
+func Corrected(t Time, offsets []ClockOffset) Time {
+	s := (&local{offsets: offsets}).segmentAt(t)
+	return s.correct(t)
+}

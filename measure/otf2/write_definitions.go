@@ -11,13 +11,14 @@ import (
 // A Mapping tells readers how to understand a location's events. Each list is indexed by the IDs in those events, and
 // may be empty if they are the global ones. Offsets need rising times, and at least two to have an effect.
 type Mapping struct {
-	Strings []StringID
-	Regions []RegionID
-	Groups  []GroupID
-	Metrics []MetricID
-	Comms   []CommID
-	Windows []WindowID
-	Offsets []ClockOffset
+	Strings    []StringID
+	Regions    []RegionID
+	Groups     []GroupID
+	Metrics    []MetricID
+	Comms      []CommID
+	Windows    []WindowID
+	Parameters []ParameterID
+	Offsets    []ClockOffset
 }
 
 // WriteDefinitions completes the trace whose events Writers have written, in this process or in others. The mappings
@@ -93,6 +94,7 @@ func (m Mapping) encode() (r records) {
 	r.addTable(groupSpace, m.Groups)
 	r.addTable(metricSpace, m.Metrics)
 	r.addTable(commSpace, m.Comms)
+	r.addTable(parameterSpace, m.Parameters)
 	r.addTable(windowSpace, m.Windows)
 	for _, o := range m.Offsets {
 		r.add(definition(defClockOffset).u64(uint64(o.Time)).c64(uint64(o.Offset)).u64(0))

@@ -13,12 +13,13 @@ import (
 	"cubist/cube/output"
 	"cubist/cube/pieces"
 	"cubist/measure/settings"
+	"cubist/measure/tracing"
 )
 
 // Profile is the name of the result in an experiment directory.
 const Profile = "profile.cubex"
 
-// Conclude writes the profile if the run is over: if every rank has ended, or one was killed and none still runs.
+// Conclude writes the profile, and completes the trace, if the run is over: if every rank has ended, or one was killed and none still runs.
 // Collectors need no lock for that. One that finds the pieces changed behind it writes the profile again.
 func Conclude(s settings.Settings, summarize bool, messages io.Writer) error {
 	var e *cube.Experiment
@@ -39,6 +40,11 @@ func Conclude(s settings.Settings, summarize bool, messages io.Writer) error {
 		write := func(w io.Writer) error { return cubex.Write(w, e) }
 		if err := output.Replace(filepath.Join(s.Dir, Profile), write); err != nil {
 			return fmt.Errorf("%w; the pieces in %s still open", err, s.Shown)
+		}
+		if s.TraceLimit > 0 {
+			if err := tracing.Assemble(s.Dir); err != nil {
+				fmt.Fprintln(messages, "cubist: the trace could not be completed:", err)
+			}
 		}
 	}
 	// Of several collectors that end together, one speaks.

@@ -14,6 +14,7 @@ import (
 	"cubist/cube/report"
 	"cubist/cube/text"
 	"cubist/measure/settings"
+	"cubist/measure/tracing"
 )
 
 // Summarize says in a few lines what was measured, where the time went, and how to see the rest. It takes the run both
@@ -29,6 +30,9 @@ func Summarize(w io.Writer, s settings.Settings, run pieces.Run, e *cube.Experim
 	}
 	if remapped, err := remap.Apply(e); err == nil {
 		lines = slices.Concat(lines, shares(remapped), worstLosses(remapped, s.Shown))
+	}
+	if s.TraceLimit > 0 {
+		lines = append(lines, tracing.Summary(s.Dir)...)
 	}
 	lines = append(append(lines, run.Warnings()...), "To see it: cubist serve "+text.ShellPath(s.Shown))
 	for i := range lines {

@@ -24,6 +24,8 @@ type Settings struct {
 	Filter string // the name of the filter's copy in Dir
 	Server string // the URL to stream to
 	Run    string // tells the run from all others, and is the same on all its nodes
+
+	TraceLimit int64 // in bytes; 0 unless the run is traced
 }
 
 // Entry returns the settings as an entry of the environment.

@@ -67,6 +67,15 @@ static void charge(struct thread *t, struct node *n) {
   errno = error;
 }
 
+static void trace_totals(struct thread *t) {
+  struct counters *c = &counters[t->index];
+  long long totals[MAX_COUNTERS] = {0};
+  for (struct set *s = c->sets; s < c->sets + c->set_count; s++) {
+    for (int i = 0; i < s->size; i++) totals[s->events[i]] = s->last[i];
+  }
+  trace_words(t, RECORD_COUNTERS, 0, t->last_time, totals, event_count);
+}
+
 static void on_entry_or_exit(void *node) {
   struct thread *t = self;
   if (!t || switched_off) return;
@@ -74,6 +83,7 @@ static void on_entry_or_exit(void *node) {
   bool entered = n->ticks < 0;
   /* A worker's nodes are closed long after they have ended, and it has been idle since. */
   charge(t, t->stopped ? NULL : entered ? *owner : n);
+  if (is_traced(t) && !t->stopped) trace_totals(t);
   if (!entered) {
     for (n = n->up; n->mode == MODE_THROTTLED || n->entered < 0;) n = n->up;
   }

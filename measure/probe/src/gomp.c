@@ -21,8 +21,8 @@ static void run_body(void *first_word) {
   struct team *team = (struct team *)((char *)first_word - offsetof(struct team, first_word));
   const struct binding *b = last_binding = team->binding;
   int number = b->thread_number();
-  if (number == 0) team->size = b->team_size();
-  struct node *n = number == 0 ? team->node : start_worker(team, number);
+  if (number == 0) start_master(team, b->team_size());
+  struct node *n = number == 0 ? team->node : start_worker(team, number, b->team_size());
   if (likely(n)) n->boundary = RETURN_SLOT;
   if (n && team->shared != PARALLEL) enter_inner(self, team->shared, n->entered);
   team->body(team->data);
@@ -93,7 +93,7 @@ EXPORT unsigned GOMP_parallel_reductions(outlined *body, void *data, unsigned th
     const struct binding *b = binding_of((uint64_t)body); \
     struct team *team = begin_parallel(b, PARALLEL, RETURN_SLOT, &body, &data); \
     ((__typeof__(&GOMP_##name))b->name)(body, data, SPREAD arguments); \
-    if (team) team->size = b->team_size(); \
+    if (team) start_master(team, b->team_size()); \
   }
 
 #define CHUNKED_START_WRAPPER(schedule) \
@@ -143,23 +143,24 @@ WAIT_WRAPPER(taskwait, TASKWAIT)
 WAIT_WRAPPER(taskwait_depend, TASKWAIT)
 WAIT_WRAPPER(taskgroup_end, TASKGROUP)
 
-#define BLOCK_WRAPPERS(name, construct) \
+/* A block ends before the next thread is let in, which may take this one's core. */
+#define BLOCK_WRAPPERS(name, construct, lock) \
   EXPORT void GOMP_##name##_start(void *argument) { \
     const struct binding *b = binding_of(CALLER); \
     struct thread *t = recorder(b); \
     struct node *n = enter_construct(t, construct, site_at(t, RETURN_SLOT)); \
     ((simple_call *)b->name##_start)(argument); \
-    if (likely(n)) enter_block(t, construct); \
+    if (likely(n)) enter_block(t, construct, lock); \
   } \
   EXPORT void GOMP_##name##_end(void *argument) { \
     const struct binding *b = binding_of(CALLER); \
-    ((simple_call *)b->name##_end)(argument); \
     if (likely(!b->has_ompt)) leave_construct(self, construct); \
+    ((simple_call *)b->name##_end)(argument); \
   }
 
-BLOCK_WRAPPERS(critical, CRITICAL)
-BLOCK_WRAPPERS(critical_name, CRITICAL)
-BLOCK_WRAPPERS(ordered, ORDERED)
+BLOCK_WRAPPERS(critical, CRITICAL, (uint64_t)b->critical_start)
+BLOCK_WRAPPERS(critical_name, CRITICAL, (uint64_t)argument)
+BLOCK_WRAPPERS(ordered, ORDERED, 0)
 
 /* Tasks. libgomp copies a task's data and writes into it, so only the function can be replaced. Each body gets a stub
  * of its own, which passes its index to run_task. */

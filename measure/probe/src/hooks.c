@@ -34,6 +34,7 @@ PRESERVING __attribute__((noinline)) static void enter_slowly(uint64_t address, 
   n->boundary = slot;
   start_timing(t, n, now_for(n));
   push(t, n, slot);
+  trace_timed(t, TAG_ENTER, n, n->entered);
 }
 
 INLINE void enter(uint64_t address, uint64_t slot) {

@@ -102,13 +102,14 @@ struct thread {
   struct node *base;
   void *paths; /* private memory of unwind.c */
   int64_t last_wait; /* the end of the last visit that was timed without haste */
+  struct ring *ring; /* null unless it is traced */
   uint32_t index;
   uint16_t kind, number; /* the number within its team, for OpenMP */
 
   /* When it is not 0, the thread's open nodes ended at this time. Other threads may write it. */
   int64_t stopped;
   uint32_t vacant; /* whether its OpenMP worker has ended, so that another may take its place */
-  uint32_t padding[13];
+  uint32_t padding[11];
 };
 
 /* A program or shared library. */

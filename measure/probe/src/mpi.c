@@ -93,7 +93,7 @@ __attribute__((used)) word mpi_enter(uint32_t entry, word args[MAX_ARGUMENTS], u
     return answer_without_library(index, args);
   }
   for (int i = REGISTER_ARGUMENTS; i < f->arguments; i++) args[i] = slot[1 + i - REGISTER_ARGUMENTS];
-  struct call c = {args, args + f->arguments - 1, scope->code[entry], 0, NULL, f->completion, f->large};
+  struct call c = {args, args + f->arguments - 1, scope->code[entry], 0, NULL, f->completion, f->large, false, 0};
   if (unlikely(index == INDEX_Comm_free || index == INDEX_Comm_disconnect)) forget_ranks();
 
   struct thread *t = is_inner(slot) || is_incidental(index, *slot) ? NULL : this_thread();
@@ -106,9 +106,10 @@ __attribute__((used)) word mpi_enter(uint32_t entry, word args[MAX_ARGUMENTS], u
   outer.caller = *slot;
   outer.slot = slot;
   if (unlikely(!world_known) && scope->understood) learn_world();
+  c.traced = is_traced(t) && world_known;
   if (likely(scope->understood) || index == INDEX_Pcontrol) f->handle(&c);
   else forward(&c);
   outer.slot = NULL;
-  leave_region(t, c.node);
+  leave_region_at(t, c.node, end_of(&c));
   return c.result;
 }

@@ -18,7 +18,7 @@ struct mpich_status {
 static bool describe_open_mpi(struct mpi *m, const struct scope *scope) {
   *m = (struct mpi){
       .abi = OPEN_MPI, .handle_bytes = sizeof(void *), .status_bytes = sizeof(struct open_mpi_status),
-      .proc_null = -2, .root = -4, .cart = 1, .graph = 2, .in_place = 1, .status_ignore = 0,
+      .proc_null = -2, .root = -4, .cart = 1, .graph = 2, .in_place = 1, .status_ignore = 0, .lock_exclusive = 1,
       .comm_world = (word)variable_in(scope, "ompi_mpi_comm_world"),
       .comm_null = (word)variable_in(scope, "ompi_mpi_comm_null"),
       .no_op = (word)variable_in(scope, "ompi_mpi_op_no_op"),
@@ -30,7 +30,7 @@ static bool describe_open_mpi(struct mpi *m, const struct scope *scope) {
 static bool describe_mpich(struct mpi *m, const struct scope *scope) {
   *m = (struct mpi){
       .abi = MPICH, .handle_bytes = sizeof(int), .status_bytes = sizeof(struct mpich_status),
-      .proc_null = -1, .root = -3, .cart = 2, .graph = 1, .in_place = -1, .status_ignore = 1,
+      .proc_null = -1, .root = -3, .cart = 2, .graph = 1, .in_place = -1, .status_ignore = 1, .lock_exclusive = 234,
       .comm_world = 0x44000000, .comm_null = 0x04000000, .no_op = 0x5800000e,
   };
   return function_in(scope, "MPIR_Dup_fn"); /* mpi.h names it, so it is part of the ABI */
@@ -56,6 +56,14 @@ uint64_t bytes_in_status(const void *status) {
   if (mpi.abi == OPEN_MPI) return ((const struct open_mpi_status *)status)->bytes;
   const struct mpich_status *s = status;
   return (uint64_t)(s->bytes_high_and_cancelled >> 1) << 32 | s->bytes_low;
+}
+
+void read_status(const void *status, struct record *r) {
+  const struct open_mpi_status *open = status;
+  const struct mpich_status *other = status;
+  r->peer = mpi.abi == OPEN_MPI ? open->source : other->source;
+  r->tag = mpi.abi == OPEN_MPI ? open->tag : other->tag;
+  r->bytes = bytes_in_status(status);
 }
 
 bool was_cancelled(const void *status) {

@@ -36,6 +36,8 @@ struct call {
   struct node *node; /* null while recording is off */
   enum completion completion;
   bool large; /* its counts have 64 bits */
+  bool traced; /* the process is, whether or not recording is on */
+  int64_t ended; /* 0 until something has needed that time */
 };
 
 /* A handler makes a call, and counts what it has moved. It asks MPI about arguments only after MPI has accepted them,
@@ -54,6 +56,12 @@ INLINE bool forward(struct call *c) {
 INLINE void add_amount(const struct call *c, enum amount amount, uint64_t bytes) {
   if (c->node) c->node->amounts[amount] += bytes;
 }
+
+/* Returns whether a call writes events to the trace. */
+INLINE bool records(const struct call *c) { return c->traced && c->node; }
+
+/* What a call has achieved shares one reading of the clock with its end. */
+INLINE int64_t end_of(struct call *c) { return c->ended ? c->ended : (c->ended = now()); }
 
 /* mpi_library.c */
 
@@ -86,7 +94,8 @@ bool called_by_binding(uint64_t caller, const char *function);
 #define MPI_QUERIES(X)                                                                                                 \
   X(Cart_get) X(Cart_shift) X(Cartdim_get) X(Comm_group) X(Comm_rank) X(Comm_remote_group) X(Comm_remote_size)         \
   X(Comm_size) X(Comm_test_inter) X(Dist_graph_neighbors_count) X(Finalized) X(Get_library_version)                    \
-  X(Graph_neighbors_count) X(Group_free) X(Group_translate_ranks) X(Initialized) X(Topo_test) X(Type_size_x)
+  X(Graph_neighbors_count) X(Group_free) X(Group_size) X(Group_translate_ranks) X(Initialized) X(Topo_test)            \
+  X(Type_size_x)
 
 enum abi { OPEN_MPI, MPICH };
 
@@ -94,7 +103,7 @@ enum abi { OPEN_MPI, MPICH };
 extern struct mpi {
   enum abi abi;
   size_t handle_bytes, status_bytes;
-  int proc_null, root, cart, graph;
+  int proc_null, root, cart, graph, lock_exclusive;
   word in_place, status_ignore, comm_world, comm_null, no_op, request_empty;
 #define X(name) mpi_code name;
   MPI_QUERIES(X)
@@ -109,6 +118,8 @@ struct status {
 /* Makes a scope's library the one in use if it is the first with a known ABI. Returns whether it is in use. */
 bool adopt_abi(const struct scope *scope);
 uint64_t bytes_in_status(const void *status);
+/* Fills in the peer, the tag and the bytes. */
+void read_status(const void *status, struct record *r);
 bool was_cancelled(const void *status);
 /* Returns whether a request is one of those that MPI hands out for all operations that have completed at once. */
 bool is_shared_request(word request);
@@ -148,18 +159,47 @@ void forget_ranks(void);
 /* Counts a message to a world rank, or to NO_RANK. */
 void count_message(const struct call *c, int peer, uint64_t bytes);
 
-/* mpi_requests.c */
+/* mpi_scopes.c, whose functions need a traced call */
 
-/* What an operation moves. */
-struct transfer {
-  enum { MESSAGE, KNOWN_AMOUNTS, AMOUNT_IN_STATUS } kind;
-  uint64_t sent, received;
-  int peer;           /* of a MESSAGE, which counts when it starts; the others count when they complete */
-  enum amount amount; /* that the status tells */
+uint32_t scope_of_other(word comm);
+/* Defines a communicator that a call has made from its first argument. It does nothing unless the call is traced. */
+void trace_communicator(const struct call *c, word comm);
+/* Returns false if the group has members from another world. */
+bool describe_group(word group, place *described);
+
+/* Returns the number of a communicator in the trace, or 0 if it has none. */
+INLINE uint32_t scope_id(word comm) {
+  return handle_of(comm) == mpi.comm_world ? WORLD : scope_of_other(handle_of(comm));
+}
+
+/* mpi_counting.c */
+
+/* What a trace says of an operation. */
+struct envelope {
+  uint32_t scope;   /* 0 if it says nothing */
+  uint32_t request; /* 0 unless its start has been traced as that of a request */
+  int peer, tag;
+  uint8_t operation; /* of a collective */
+  bool is_request;
 };
 
-/* Has a transfer counted by the call that starts or completes the request which this call has returned. */
-void track_request(const struct call *c, struct transfer transfer);
+/* What an operation moves. A MESSAGE counts when it starts, and the others when they complete. */
+struct transfer {
+  enum { MESSAGE, COLLECTIVE, KNOWN_RECEIVE, AMOUNT_IN_STATUS } kind;
+  uint64_t sent, received;
+  int peer;           /* of a MESSAGE, in the world */
+  enum amount amount; /* that the status tells */
+  struct envelope envelope;
+};
+
+void start_transfer(struct call *c, struct transfer *transfer, enum completion completion);
+/* The status is null if there is none. */
+void complete_transfer(struct call *c, const struct transfer *transfer, const void *status);
+
+/* mpi_requests.c */
+
+/* Has a transfer counted by the calls that start and complete the request which this call has returned. */
+void track_request(struct call *c, struct transfer transfer);
 
 #pragma GCC visibility pop
 

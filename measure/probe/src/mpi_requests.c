@@ -57,16 +57,13 @@ static void add(struct request record) {
   *bucket = r;
 }
 
-static void count_known(const struct call *c, const struct transfer *transfer) {
-  add_amount(c, BYTES_SENT, transfer->sent);
-  add_amount(c, BYTES_RECEIVED, transfer->received);
-}
-
-void track_request(const struct call *c, struct transfer transfer) {
+void track_request(struct call *c, struct transfer transfer) {
   word handle = handle_at(*c->last, 0);
   bool persistent = c->completion == PERSISTENT;
+  transfer.envelope.is_request = true;
+  if (!persistent) start_transfer(c, &transfer, NONBLOCKING);
   if (is_shared_request(handle)) {
-    if (!persistent) count_known(c, &transfer);
+    if (!persistent) complete_transfer(c, &transfer, NULL);
     return;
   }
   lock();
@@ -142,12 +139,7 @@ static void complete(struct batch *b, int index, int status_index) {
   struct request *r = index >= 0 && index < b->count ? b->records[index] : NULL;
   if (!r || !r->active) return;
   r->active = false;
-  const void *status = b->statuses + status_index * mpi.status_bytes;
-  if (r->transfer.kind == KNOWN_AMOUNTS) {
-    count_known(b->call, &r->transfer);
-  } else if (r->transfer.amount != BYTES_RECEIVED || !was_cancelled(status)) {
-    add_amount(b->call, r->transfer.amount, bytes_in_status(status));
-  }
+  complete_transfer(b->call, &r->transfer, b->statuses + status_index * mpi.status_bytes);
 }
 
 /* A call that waits has no flag. */
@@ -186,7 +178,10 @@ void mpi_waitsome(struct call *c) {
 void mpi_request_free(struct call *c) {
   struct batch b;
   bool any = hold(&b, c, 1, c->args[0]);
-  forward(c);
+  /* A send whose request is freed goes on unseen. */
+  if (forward(c) && any && b.records[0]->active && b.records[0]->transfer.kind == MESSAGE) {
+    complete_transfer(c, &b.records[0]->transfer, NULL);
+  }
   if (any) release(&b);
 }
 
@@ -197,8 +192,8 @@ static void start(struct call *c, int count, word handles) {
   for (int i = 0; started && i < count; i++) {
     struct request *r = b.records[i];
     if (!r) continue;
-    if (r->transfer.kind == MESSAGE) count_message(c, r->transfer.peer, r->transfer.sent);
-    else r->active = true;
+    start_transfer(c, &r->transfer, PERSISTENT);
+    r->active = true;
     /* Open MPI replaces a request whose last message is still on its way. */
     if (r->handle == handle_at(handles, i)) continue;
     lock();

@@ -97,6 +97,7 @@ void mpi_cart_create(struct call *c) {
   if (!forward(c)) return;
   word comm = handle_at(*c->last, 0);
   if (comm == mpi.comm_null) return;
+  trace_communicator(c, comm);
   struct grid_place grid = {.dimensions = ask(mpi.Cartdim_get, comm)};
   if (grid.dimensions < 1 || grid.dimensions > MAX_DIMENSIONS) return;
   grid.origin = ask(mpi.Comm_size, comm) < ranks ? world_rank(comm, 0) : NO_RANK;

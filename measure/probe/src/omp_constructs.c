@@ -71,9 +71,11 @@ void leave_construct(struct thread *t, enum construct construct) {
   }
 }
 
-void enter_block(struct thread *t, enum construct construct) {
+void enter_block(struct thread *t, enum construct construct, uint64_t lock) {
   if (unlikely(!t || t->muted || t->current == t->base || t->current->region != construct_regions[construct])) return;
   /* The block's calls have their return addresses where that of the runtime's call was, which the boundary excludes. */
   t->current->boundary += sizeof(uint64_t);
-  enter_inner(t, construct == CRITICAL ? CRITICAL_BLOCK : ORDERED_BLOCK, now());
+  int64_t time = now();
+  if (is_traced(t) && construct == CRITICAL) trace_acquire(t, lock, false, time);
+  enter_inner(t, construct == CRITICAL ? CRITICAL_BLOCK : ORDERED_BLOCK, time);
 }

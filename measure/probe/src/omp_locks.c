@@ -10,7 +10,13 @@ static int call(enum construct construct, uint64_t slot, int (*routine)(void *),
   if (unlikely(!routine)) return 1;
   struct thread *t = this_thread();
   struct node *n = enter_construct(t, construct, (struct site){site_at(t, slot).slot, 0});
+  bool traced = n && is_traced(t), nestable = construct >= LOCK_init_nest_lock;
+  enum construct action = nestable ? construct - LOCK_init_nest_lock + LOCK_init_lock : construct;
+  if (traced && action == LOCK_unset_lock) trace_release(t, (uint64_t)lock, nestable);
   int result = routine(lock);
+  if (traced && (action == LOCK_set_lock || (action == LOCK_test_lock && result))) {
+    trace_acquire(t, (uint64_t)lock, nestable, now());
+  }
   leave_region(t, n);
   return result;
 }

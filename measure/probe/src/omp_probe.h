@@ -118,6 +118,7 @@ struct openmp_state {
   _Alignas(64) struct team *team; /* the innermost that it leads */
   struct team *outermost;
   struct task_frame *tasks;
+  uint32_t forks; /* that have been traced */
   uint32_t task_frames, task_floor; /* those below the floor lie outside the innermost parallel region */
   struct known_site *sites;         /* private memory of ompt.c */
 };
@@ -135,7 +136,7 @@ void enter_inner(struct thread *t, enum construct construct, int64_t time);
 /* Leaves the innermost construct of a kind within the running task. */
 void leave_construct(struct thread *t, enum construct construct);
 /* Enters the body of a critical or ordered construct whose wait is over. */
-void enter_block(struct thread *t, enum construct construct);
+void enter_block(struct thread *t, enum construct construct, uint64_t lock);
 
 INLINE struct openmp_state *state_of(struct thread *t) { return &openmp_states[t->index]; }
 
@@ -169,6 +170,7 @@ struct team {
   struct node *node; /* the master's, or null if the region is not recorded */
   struct node *parent;
   uint64_t address;
+  uint32_t master, fork; /* in a trace: the index of its thread, and which of that one's forks it is */
   void *first_word, (*body)(void *), *data; /* for gomp.c */
   const struct binding *binding;
   enum construct shared; /* the loop or the sections that the body consists of, or else PARALLEL */
@@ -187,7 +189,9 @@ struct team {
 /* Returns null if nothing can be recorded. */
 struct team *fork_team(struct thread *master, struct site site);
 /* Starts the calling thread's part in a region. Returns its node, or null. */
-struct node *start_worker(struct team *team, unsigned number);
+struct node *start_worker(struct team *team, unsigned number, unsigned size);
+/* Starts the part of the master, which has its node already. */
+void start_master(struct team *team, unsigned size);
 /* Ends the region on all of its threads, which must have reached its barrier. */
 void join_team(struct thread *master, struct team *team);
 

@@ -22,7 +22,23 @@ struct team *fork_team(struct thread *master, struct site site) {
     team->parent = n ? n->parent : NULL;
     team->address = site.address;
   }
+  if (is_traced(master)) {
+    team->master = master->index;
+    team->fork = ++s->forks;
+  }
   return team;
+}
+
+/* A worker that records nothing still says so, since the collector waits to learn the whole team. */
+static void trace_member(struct thread *t, struct team *team, struct node *n, unsigned number, unsigned size) {
+  if (!is_traced(t) || !team->node) return;
+  struct record member = {number, size, team->master, team->fork, n ? n - segment->nodes : 0, 0};
+  trace_record(t, RECORD_TEAM, 0, n && number ? n->entered : now(), member);
+}
+
+void start_master(struct team *team, unsigned size) {
+  team->size = size;
+  if (likely(self)) trace_member(self, team, team->node, 0, size);
 }
 
 /* A location is free once its thread has ended and its last master has done with it. */
@@ -40,7 +56,7 @@ static struct thread *new_worker(struct team *team, unsigned number) {
   return start_thread_in(vacated);
 }
 
-struct node *start_worker(struct team *team, unsigned number) {
+struct node *start_worker(struct team *team, unsigned number, unsigned size) {
   if (unlikely(number >= MAX_THREADS)) return NULL;
   struct thread *t = likely(self) ? self : new_worker(team, number);
   update(team->workers[number], t);
@@ -53,9 +69,11 @@ struct node *start_worker(struct team *team, unsigned number) {
   while (t->current != t->base) close_through(t, t->current, stopped ? stopped : time);
   publish(t->stopped, 0);
   state_of(t)->task_frames = 0;
-  if (unlikely(!team->node || t->muted)) return NULL;
-  struct node *n = child_of(t, team->parent, NODE_REGION, team->address, region_of(PARALLEL));
-  return open_construct(t, n, UINT64_MAX, time);
+  bool records = likely(team->node && !t->muted);
+  struct node *n = records ? child_of(t, team->parent, NODE_REGION, team->address, region_of(PARALLEL)) : NULL;
+  open_construct(t, n, UINT64_MAX, time);
+  trace_member(t, team, n, number, size);
+  return n;
 }
 
 void join_team(struct thread *master, struct team *team) {

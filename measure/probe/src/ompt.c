@@ -119,11 +119,8 @@ static void implicit_task(int endpoint, ompt_data *parallel, ompt_data *task, un
   struct team *team = parallel ? parallel->pointer : NULL;
   task->pointer = number == 0 ? team : NULL;
   if (!team) return;
-  if (number == 0) {
-    team->size = size;
-    return;
-  }
-  struct node *n = start_worker(team, number);
+  if (number == 0) return start_master(team, size);
+  struct node *n = start_worker(team, number, size);
   /* Beyond the runtime's frames lies only the start of the thread. */
   if (n) n->boundary = find_site(self, NULL).slot ?: UINT64_MAX;
 }
@@ -215,8 +212,8 @@ static void mutex_acquire(int kind, unsigned hint, unsigned implementation, uint
 }
 
 static void mutex_acquired(int kind, uint64_t mutex, const void *code) {
-  (void)mutex, (void)code;
-  if (is_construct(kind)) enter_block(self, construct_of_mutex(kind));
+  (void)code;
+  if (is_construct(kind)) enter_block(self, construct_of_mutex(kind), mutex);
 }
 
 static void mutex_released(int kind, uint64_t mutex, const void *code) {

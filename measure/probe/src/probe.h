@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #include "layout.h"
+#include "rings.h"
 
 #define EXPORT __attribute__((visibility("default")))
 #define INLINE static inline __attribute__((always_inline))
@@ -29,6 +30,8 @@ extern bool may_throttle;
 const char *setting(const char *name);
 /* Makes the segment and hands it to the collector, once. Returns whether there is one. */
 bool start_recording(void);
+/* Returns whether the memory file may have some size. Growing it past the process's limit would raise a signal. */
+bool may_grow(size_t bytes);
 /* Returns the time at which the process started. */
 int64_t start_time(void);
 
@@ -109,6 +112,8 @@ __attribute__((no_caller_saved_registers)) void call_preserving(void (*function)
 extern void (*read_counters)(void *node);
 
 #pragma GCC visibility pop
+
+#include "trace.h"
 
 #include "visits.h"
 

@@ -78,15 +78,15 @@ static void describe_process(void) {
   if (arguments) record_command();
 }
 
-/* Growing a file past the process's limit would raise a signal. */
-static bool may_grow(void) {
+bool may_grow(size_t bytes) {
   struct rlimit limit;
-  return !getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur >= sizeof *segment;
+  return !getrlimit(RLIMIT_FSIZE, &limit) && limit.rlim_cur >= bytes;
 }
 
 static void make_segment(void) {
   int error = errno;
-  int descriptor = setting("CUBIST_SOCKET") && may_grow() ? (int)syscall(SYS_memfd_create, "cubist", MFD_CLOEXEC) : -1;
+  bool possible = setting("CUBIST_SOCKET") && may_grow(sizeof *segment);
+  int descriptor = possible ? (int)syscall(SYS_memfd_create, "cubist", MFD_CLOEXEC) : -1;
   void *memory = MAP_FAILED;
   if (descriptor >= 0 && !ftruncate(descriptor, sizeof *segment)) {
     memory = mmap(NULL, sizeof *segment, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, descriptor, 0);
@@ -96,6 +96,7 @@ static void make_segment(void) {
     may_throttle = !setting("CUBIST_EXACT");
     segment = memory;
     describe_process();
+    map_rings(descriptor);
   }
   if (!segment || !announce(descriptor, environment)) switched_off = true;
   if (descriptor >= 0) close(descriptor);

@@ -17,6 +17,7 @@ static const char *const mpi_supports[] = {
 
 struct start {
   void *(*routine)(void *), *argument;
+  uint32_t sequence; /* links its creation, its start and the wait for it in a trace; 0 for none */
 };
 
 static __typeof__(&pthread_create) real_create;
@@ -51,11 +52,19 @@ static struct node *enter_call(uint64_t slot, place *region, const char *name, c
   return enter_region(self, slot, 0, *region);
 }
 
+static void trace_thread(enum record_kind kind, uint32_t sequence, int64_t time) {
+  if (sequence && self && is_traced(self)) trace_record(self, kind, 0, time, (struct record){.id = sequence});
+}
+
 /* The routine's node is closed with all others when the thread ends, in whichever way. */
 static void *run(void *memory) {
   struct start start = *(struct start *)memory;
   munmap(memory, sizeof start);
   struct thread *t = this_thread();
+  if (t && !t->muted && start.sequence) {
+    handle_for(HANDLE_THREAD, pthread_self())->id = start.sequence;
+    trace_thread(RECORD_THREAD_BEGIN, start.sequence, now());
+  }
   if (t && !t->muted) open_node(t, child_of(t, t->current, NODE_START, (uint64_t)start.routine, 0), UINT64_MAX, now());
   return start.routine(start.argument);
 }
@@ -66,10 +75,13 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
   bool own = is_own_call(RETURN_SLOT) && !in_runtime((uint64_t)routine);
   struct start *start = own ? private_memory(sizeof *start) : NULL;
   if (!start) return real_create(thread, attributes, routine, argument);
-  *start = (struct start){routine, argument};
   struct node *n = enter_call(RETURN_SLOT, &create_region, "pthread_create", "thread create");
+  static uint32_t created;
+  uint32_t sequence = n && is_traced(self) ? __atomic_add_fetch(&created, 1, __ATOMIC_RELAXED) : 0;
+  *start = (struct start){routine, argument, sequence};
   int failure = real_create(thread, attributes, run, start);
   if (failure) munmap(start, sizeof *start);
+  else if (n) trace_thread(RECORD_THREAD_CREATE, sequence, n->entered);
   leave_region(self, n);
   return failure;
 }
@@ -79,6 +91,10 @@ EXPORT int pthread_join(pthread_t thread, void **result) {
   struct node *n = NULL;
   if (is_own_call(RETURN_SLOT)) n = enter_call(RETURN_SLOT, &join_region, "pthread_join", "thread wait");
   int failure = real_join(thread, result);
+  if (n && !failure && is_traced(self)) {
+    uint32_t sequence = __atomic_exchange_n(&handle_for(HANDLE_THREAD, thread)->id, 0, __ATOMIC_RELAXED);
+    trace_thread(RECORD_THREAD_WAIT, sequence, now());
+  }
   leave_region(self, n);
   return failure;
 }

@@ -24,6 +24,11 @@ bool is_only(const char *name) { return only() && !strcmp(only(), name); }
 
 bool is_gap(const struct node *n) { return gap && n->region == gap; }
 
+static void note_gap(void) {
+  had_gap = true;
+  if (rings) rings->gaps = true;
+}
+
 static void open_gap(struct thread *t, int64_t time) {
   if (t->kind != THREAD_MAIN || is_gap(t->current)) return;
   if (!gap) gap = define_region("MEASUREMENT OFF", NULL, 0, "measurement", "artificial");
@@ -52,7 +57,7 @@ static bool speaks_for_process(struct thread *t) {
 
 static void change(struct thread *t, uint32_t reason, bool holds) {
   bool was_off = t->muted & OFF;
-  if (holds) had_gap = true;
+  if (holds) note_gap();
   set_reason(t, reason, holds);
   if (speaks_for_process(t)) {
     if (holds) __atomic_fetch_or(&reasons, reason, __ATOMIC_SEQ_CST);
@@ -85,7 +90,7 @@ void end_only(struct thread *t) {
 /* No gap is opened here, since a process with no region at all, such as a launcher, stays out of the profile. */
 void limit_recording(struct thread *t) {
   uint32_t seen;
-  if (only()) had_gap = true;
+  if (only()) note_gap();
   do { /* the main thread may be switching meanwhile */
     seen = __atomic_load_n(&reasons, __ATOMIC_SEQ_CST);
     set_reason(t, BY_PROGRAM, seen & BY_PROGRAM);

@@ -44,6 +44,7 @@ static struct thread *new_thread(enum thread_kind kind) {
   if (!base) return NULL;
   base->slot = base->boundary = UINT64_MAX;
   t->current = t->base = base;
+  give_ring(t);
   return t;
 }
 
@@ -56,6 +57,7 @@ static void start_main_thread(void) {
   }
   t->base->visits = 1;
   start_timing(t, t->base, start_time());
+  if (is_traced(t)) trace_visit(t, TAG_ENTER, t->base, start_time());
 }
 
 struct thread *start_thread(void) { return start_thread_in(NULL); }

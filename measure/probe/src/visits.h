@@ -58,6 +58,11 @@ INLINE void start_timing(struct thread *t, struct node *n, int64_t time) {
   if (unlikely(t->counting) && n->mode != MODE_THROTTLED) call_preserving(read_counters, n);
 }
 
+/* The few timed visits of a throttled function would only mislead in a trace. */
+INLINE void trace_timed(struct thread *t, enum tag tag, const struct node *n, int64_t time) {
+  if (is_traced(t) && n->mode != MODE_THROTTLED) trace_visit(t, tag, n, time);
+}
+
 /* A visit is empty if it has called only hasty functions, and has then taken little more than reading the clock. */
 INLINE void review_haste(struct thread *t, struct node *n, int64_t last_stretch) {
   bool empty = t->last_wait < n->entered && last_stretch < 2 * segment->timing_cost;
@@ -111,15 +116,19 @@ INLINE void stop_timing(struct thread *t, struct node *n, int64_t time) {
   if (length < n->shortest) n->shortest = length;
   n->timed++;
   if (unlikely(t->counting) && n->mode != MODE_THROTTLED) call_preserving(read_counters, n);
+  trace_timed(t, TAG_LEAVE, n, time);
   if (n->kind == NODE_FUNCTION) review(t, n, length, last_stretch);
 }
 
 /* An untimed visit that has seen two pulses is too long to be left to the estimate. */
 INLINE void end_untimed(struct thread *t, struct node *n) {
   if (likely(segment->previous_pulse <= -n->entered)) return;
-  int64_t length = now() - guess_entry(t, n);
-  if (length > 0) n->slow_ticks += length;
+  int64_t time = now(), length = time - guess_entry(t, n);
+  if (length <= 0) return;
+  n->slow_ticks += length;
   if (length > n->longest) n->longest = length;
+  if (is_traced(t)) trace_visit(t, TAG_ENTER, n, time - length);
+  if (is_traced(t)) trace_visit(t, TAG_LEAVE, n, time);
 }
 
 /* Closes what lies at or below a return slot: a function that returns, and all that an exception or longjmp left. */
@@ -138,6 +147,7 @@ INLINE struct node *open_node(struct thread *t, struct node *n, uint64_t slot, i
   n->boundary = slot;
   start_timing(t, n, time);
   push(t, n, slot);
+  trace_timed(t, TAG_ENTER, n, time);
   return n;
 }
 
@@ -150,12 +160,14 @@ INLINE struct node *enter_region(struct thread *t, uint64_t slot, uint64_t addre
 }
 
 /* Leaves what enter_region or open_node returned. */
-INLINE void leave_region(struct thread *t, struct node *n) {
+INLINE void leave_region_at(struct thread *t, struct node *n, int64_t time) {
   if (unlikely(!n || switched_off)) return;
   if (unlikely(t->current != n)) {
-    close_through(t, n, now());
+    close_through(t, n, time);
     return;
   }
   t->current = n->up;
-  stop_timing(t, n, now());
+  stop_timing(t, n, time);
 }
+
+INLINE void leave_region(struct thread *t, struct node *n) { leave_region_at(t, n, now()); }
