@@ -35,7 +35,7 @@ func decline(w http.ResponseWriter, r *http.Request, err error) {
 		status = http.StatusBadRequest
 	case errors.Is(err, access.ErrUnknown), errors.Is(err, library.ErrUnknown), errors.Is(err, catalogue.ErrNotFound):
 		status = http.StatusNotFound
-	case errors.Is(err, catalogue.ErrNotDurable):
+	case errors.Is(err, catalogue.ErrNotDurable), errors.Is(err, catalogue.ErrTooManyNotes):
 		status = http.StatusConflict
 	case errors.Is(err, library.ErrTooLarge):
 		status = http.StatusRequestEntityTooLarge

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"cubist/cube/redact"
+	"cubist/cube/text"
 	"cubist/server/access"
 	"cubist/server/library"
 	"cubist/views"
@@ -123,6 +124,15 @@ func (s *Server) titlesOf(page string) (titles []string) {
 	return slices.Compact(titles)
 }
 
+// pushCommand tells only an admin where files lie.
+func pushCommand(visitor *access.Visitor, report *library.Report) string {
+	file := "PATH"
+	if visitor.May(access.Administer) && report.Experiment.Origin == library.Watched && !report.IsAnalysis() {
+		file = text.ShellPath(report.Path())
+	}
+	return "cubist push " + file + " --server TEAM-SERVER"
+}
+
 // shareDialog serves GET /share?page=…, the content of the Share dialog.
 func (s *Server) shareDialog(w http.ResponseWriter, r *http.Request) {
 	page, shown, err := s.sharable(r.FormValue("page"))
@@ -131,7 +141,7 @@ func (s *Server) shareDialog(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	visitor := access.Of(r.Context())
-	sharing := views.Sharing{Page: page, Titles: s.titlesOf(page), Push: "cubist push PATH --server TEAM-SERVER"}
+	sharing := views.Sharing{Page: page, Titles: s.titlesOf(page), Push: pushCommand(visitor, shown[0])}
 	sharing.Origin, sharing.Reachable = s.publicOrigin(r)
 	if sharing.Reachable && len(s.keeper.People()) > 1 {
 		sharing.ForMembers = s.publicURL(r, "/"+page)

@@ -74,7 +74,7 @@ func mayDeleteNote(visitor *access.Visitor, n catalogue.Note) bool {
 func (s *Server) listNotes(w http.ResponseWriter, r *http.Request, subject catalogue.Subject) {
 	threads, err := s.threads(access.Of(r.Context()), subject)
 	if err != nil {
-		failNote(w, r, err)
+		decline(w, r, err)
 		return
 	}
 	writeJSON(w, http.StatusOK, map[string]any{"notes": threads})
@@ -139,7 +139,7 @@ func (s *Server) deleteNote(w http.ResponseWriter, r *http.Request, note catalog
 func (s *Server) withNote(handle func(http.ResponseWriter, *http.Request, catalogue.Note)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if note, err := s.config.Catalogue.Note(r.PathValue("note")); err != nil {
-			failNote(w, r, err)
+			decline(w, r, err)
 		} else {
 			handle(w, r, note)
 		}
@@ -149,24 +149,11 @@ func (s *Server) withNote(handle func(http.ResponseWriter, *http.Request, catalo
 // noteChanged answers with the outcome of a write, and tells those who are looking.
 func (s *Server) noteChanged(w http.ResponseWriter, r *http.Request, status int, note *catalogue.Note, err error) {
 	if err != nil {
-		failNote(w, r, err)
+		decline(w, r, err)
 		return
 	}
 	s.state[together.Hall]().NotesChanged(string(note.Subject))
 	writeJSON(w, status, shownNote(access.Of(r.Context()), *note))
-}
-
-func failNote(w http.ResponseWriter, r *http.Request, err error) {
-	status := http.StatusInternalServerError
-	switch {
-	case errors.Is(err, catalogue.ErrNotFound):
-		status, err = http.StatusNotFound, errors.New("there is no such note; it may have been deleted")
-	case errors.Is(err, catalogue.ErrTooManyNotes), errors.Is(err, catalogue.ErrNotDurable):
-		status = http.StatusConflict
-	case errors.Is(err, catalogue.ErrDiskFull):
-		status = http.StatusInsufficientStorage
-	}
-	fail(w, r, status, "The note was not saved", explore.Sentence(err))
 }
 
 func noteText(typed string) (string, error) {

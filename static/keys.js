@@ -63,7 +63,7 @@ function asCommand(event) {
  * @returns {boolean} whether the key was taken
  */
 function take(event) {
-  if (event.defaultPrevented || event.isComposing || around(event, "dialog")) return false;
+  if (event.defaultPrevented || event.isComposing || one("dialog[open]")) return false;
   if (around(event, ".search input") && inSearch(event)) return true;
   const group = around(event, ".menu, .tabs");
   if (group && amongButtons(event, group)) return true;

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
@@ -38,6 +38,8 @@ export async function serve(args = [], env = {}) {
   return {
     url: /http:\S+/.exec(line)[0],
     pid: server.pid,
+    /** Its memory, apart from mapped files. */
+    megabytes: () => /RssAnon:\s*(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, "utf8"))[1] * 1024e-6,
     async [Symbol.asyncDispose]() {
       process.off("exit", kill);
       kill();
@@ -45,6 +47,9 @@ export async function serve(args = [], env = {}) {
     },
   };
 }
+
+export const quantile = (times, share) =>
+  times.toSorted((a, b) => a - b)[Math.ceil(share * times.length) - 1].toFixed(0);
 
 export function launch() {
   const names = process.env.CHROMIUM ? [process.env.CHROMIUM] : ["chromium", "chromium-browser", "google-chrome"];

@@ -1,12 +1,11 @@
 // Times clicks, keys and scrolling in Chromium on each profile named, and prints a Markdown table.
 // Usage: node e2e/browser/latency.js [--stored] [--verbose] [--against BASELINE] PROFILE…
 
-import { readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { parseArgs } from "node:util";
 import { linksOf } from "./comparisons.js";
-import { Viewer, launch, serve } from "./harness.js";
+import { Viewer, launch, quantile, serve } from "./harness.js";
 
 const { values: options, positionals: profiles } = parseArgs({
   options: { stored: { type: "boolean" }, verbose: { type: "boolean" }, against: { type: "string" } },
@@ -121,8 +120,6 @@ class Tour {
   }
 }
 
-const quantile = (times, share) => times.toSorted((a, b) => a - b)[Math.ceil(share * times.length) - 1].toFixed(0);
-
 const browser = await launch();
 console.log(
   "| Profile | Inputs | Median | 95% | Longest | First use of a metric, longest | Scrolling frame, 95% | Frames with a gap | Memory |",
@@ -136,7 +133,7 @@ for (const profile of profiles) {
   const tour = new Tour(viewer);
   await tour.run();
   const { frames, gaps } = await viewer.page.evaluate(scrollQuickly);
-  const memory = /RssAnon:\s*(\d+)/.exec(readFileSync(`/proc/${server.pid}/status`, "utf8"))[1] * 1024e-6;
+  const memory = server.megabytes();
   const { usual, first } = tour.times;
   const times = [
     quantile(usual, 0.5),
