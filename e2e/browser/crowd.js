@@ -2,6 +2,7 @@
 // Each has both sockets of a page, and the first also leads a follower and writes notes.
 // Usage: node e2e/browser/crowd.js [--viewers N] [--seconds N] PROFILE
 
+import assert from "node:assert/strict";
 import { once } from "node:events";
 import { request } from "node:http";
 import { join } from "node:path";
@@ -64,6 +65,7 @@ class Visitor {
 
   async click() {
     const pane = pick(["metric", "call", "call", "system"]);
+    assert.ok(this.rows[pane].length > 0, `no rows were found in the ${pane} pane`);
     await this.act({ do: pick(["select", "select", "toggle"]), pane, item: pick(this.rows[pane]) });
   }
 
