@@ -1,22 +1,36 @@
 // Takes things out of the page: pictures as files, and rows as text.
 
 import { dialog, one } from "./dom.js";
-import { bodyOf } from "./panes.js";
+import { bodyOf, twinOf } from "./panes.js";
 
 // A PNG has this many pixels for each on screen, so that it stays sharp on a slide.
 const sharpness = 2;
 
 /**
+ * Saves a pane's picture, or those of both linked views.
  * @param {string} pane
  * @param {"svg" | "png"} format
  */
 export async function savePicture(pane, format) {
-  const body = bodyOf(pane);
-  const markup = new XMLSerializer().serializeToString(one(".picture", body));
+  const twin = twinOf(pane);
+  for (const body of twin ? [bodyOf(pane), twin] : [bodyOf(pane)]) {
+    const side = twin ? `-${body.previousElementSibling?.querySelector(".letter")?.textContent}` : "";
+    const picture = body.querySelector(".picture");
+    if (picture) await save(picture, `${one("h1").textContent}-${body.dataset.tab}${side}`, format);
+  }
+}
+
+/**
+ * @param {Element} picture
+ * @param {string} name
+ * @param {"svg" | "png"} format
+ */
+async function save(picture, name, format) {
+  const markup = new XMLSerializer().serializeToString(picture);
   const drawing = new Blob([markup], { type: "image/svg+xml" });
   const link = document.createElement("a");
   link.href = URL.createObjectURL(format === "png" ? await rasterize(drawing) : drawing);
-  link.download = `${one("h1").textContent}-${body.dataset.tab}.${format}`;
+  link.download = `${name}.${format}`;
   link.click();
   URL.revokeObjectURL(link.href);
 }

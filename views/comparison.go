@@ -28,20 +28,8 @@ func bodyLabel(p *explore.Pane) string {
 	return explore.PaneTitle(p.Axis)
 }
 
-// columnStyle sizes the columns of aligned rows, and their headings. Every digit takes more room, and so does a spread.
-func columnStyle(p *explore.Pane, exact bool) templ.SafeCSS {
-	const name, spread, ratio = 136, 40, 50
-	value := 64
-	if exact {
-		value = 176
-	}
-	whole := name + (len(p.Columns)-1)*value + 8 + ratio
-	for _, column := range p.Columns {
-		if column.Repeated {
-			whole += spread
-		}
-	}
-	return templ.SafeCSS(fmt.Sprintf("--value:%dpx;--spread:%dpx;--ratio:%dpx;--columns:%dpx", value, spread, ratio, whole))
+func columnStyle(c *explore.Columns) templ.SafeCSS {
+	return templ.SafeCSS(fmt.Sprintf("--value:%dpx;--columns:%dpx", c.ValueWidth, c.Width))
 }
 
 func shareStyle(share float64) templ.SafeCSS {

@@ -68,7 +68,7 @@ func pane(p *explore.Pane, exact bool) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if p.Twin != nil {
-			templ_7745c5c3_Err = legend(p, exact).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = legend(p).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -78,7 +78,7 @@ func pane(p *explore.Pane, exact bool) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if p.Twin != nil {
-			templ_7745c5c3_Err = legend(p.Twin, exact).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = legend(p.Twin).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -68,8 +68,8 @@ func (u *Updater) Update(ctx context.Context, page *explore.Page, reply explore.
 			add(partID(p, "commands"), paneCommands(p))
 			add(partID(p, "body"), paneBody(p, page.Exact))
 			if twin := p.Twin; twin != nil {
-				add(partID(p, "legend"), legend(p, page.Exact))
-				add(partID(twin, "legend"), legend(twin, page.Exact))
+				add(partID(p, "legend"), legend(p))
+				add(partID(twin, "legend"), legend(twin))
 				add(partID(twin, "body"), paneBody(twin, page.Exact))
 			}
 			add(partID(p, "foot"), paneFoot(p))

@@ -93,6 +93,25 @@ test("linked views select, scroll and point together", async () => {
   }
   assert.equal(tips.length, 2);
   assert.ok(tips.every((tip) => tip.includes("MPI Rank 0")) && tips[0] !== tips[1], String(tips));
+
+  const saved = [];
+  page.on("download", (download) => saved.push(download.suggestedFilename()));
+  await viewer.press("system", "o");
+  await page.getByRole("button", { name: /SVG/ }).click();
+  while (saved.length < 2) await page.waitForEvent("download");
+  assert.deepEqual(saved.toSorted(), ["plume and plume-balanced-map-A.svg", "plume and plume-balanced-map-B.svg"]);
+});
+
+test("a link shows a guest the comparison as it was sent", async () => {
+  await using sender = await Viewer.open(browser, together);
+  await sender.press("call", "b", "u", "ArrowDown");
+  await button(sender, "Share").click();
+  await button(sender, "Create link").click();
+  const link = sender.page.getByRole("textbox", { name: "Link", exact: true });
+  await link.waitFor();
+  await using guest = await Viewer.open(browser, await link.inputValue());
+  assert.deepEqual(await guest.rows("call"), await sender.rows("call"));
+  assert.equal(await button(guest, "Compare").count(), 0);
 });
 
 test("the flame graph shows differences, and the distributions share a scale", async () => {
@@ -115,7 +134,7 @@ test("the flame graph shows differences, and the distributions share a scale", a
 test("runs of different sizes are compared per process, and can be grouped", needsCorpus, async () => {
   await using server = await serve([join(corpus, "scaling")]);
   const runs = (await linksOf(server, 3)).together;
-  await using viewer = await Viewer.open(browser, runs);
+  await using viewer = await Viewer.open(browser, runs, { viewport: { width: 1800, height: 900 } });
   const { page } = viewer;
   await page.getByText("as the mean per process").waitFor();
   const [a, b] = await cells(viewer, "metric", "Time");

@@ -3,6 +3,7 @@ package explore
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -12,15 +13,6 @@ import (
 	"cubist/cube/text"
 	"cubist/views/view"
 )
-
-// columnWidth is about what a column takes from the room for indented names, in pixels.
-const columnWidth = 74
-
-// A Column is the heading of a column of aligned rows.
-type Column struct {
-	Title, Role, Tip string
-	Repeated         bool // its values have a spread
-}
 
 // Compared is what a row has in a comparison. Where rows are aligned, its own reading is the difference.
 type Compared struct {
@@ -121,21 +113,10 @@ func (s *Session) columns(axis view.Axis) *columns {
 	return c
 }
 
-func (c *columns) heads() (heads []Column) {
-	for _, g := range c.gauges {
-		letter := c.s.letter(g.lens)
-		heads = append(heads, Column{letter, c.s.role(letter), c.s.sideTitle(g.lens), len(c.s.c.Members[g.side()]) > 1})
-	}
+// titles heads all columns, of which the last two are the difference and the ratio.
+func (c *columns) titles() []string {
 	before, after := c.s.view.Baseline, c.s.view.Subject
-	return append(heads,
-		Column{Title: after + " − " + before, Tip: "The difference"}, Column{Title: after + " / " + before, Tip: "The ratio"})
-}
-
-func (c *columns) titles() (titles []string) {
-	for _, head := range c.heads() {
-		titles = append(titles, head.Title)
-	}
-	return titles
+	return slices.Concat(c.s.c.Letters, []string{after + " − " + before, after + " / " + before})
 }
 
 // valueOf returns a side's value in the mode.
@@ -193,6 +174,9 @@ func (c *columns) fill(row *Row, v value, l lens) {
 		if row.Exact != "" {
 			row.Unit, row.Share = "pp", max(-1, min(1, pair.Difference()/100))
 		}
+	}
+	if pair.Before.Absent && pair.After.Absent {
+		row.Quantity = text.Quantity{Number: text.Dash}
 	}
 }
 

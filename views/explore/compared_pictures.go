@@ -2,6 +2,8 @@ package explore
 
 import (
 	"fmt"
+	"math"
+	"slices"
 
 	"cubist/cube"
 	"cubist/views/picture"
@@ -38,6 +40,29 @@ func (s *Session) differentiate(flame *picture.Flame) {
 			fmt.Sprintf("Width: mean of %s and %s", s.view.Baseline, s.view.Subject),
 		},
 	}
+}
+
+// locationValues leaves a difference undefined where only one side has the location, since that would dwarf all real
+// changes. A side that lacks the selected calls counts as zero everywhere.
+func (s *Session) locationValues(l lens) []float64 {
+	byLocation := s.byLocation()()
+	values := l.on(byLocation).Numbers()
+	if s.c == nil || l != plain {
+		return values
+	}
+	return s.remember("changes of locations", func() []float64 {
+		for _, side := range s.pair() {
+			if count := s.locationSummary(side).Count; count > 0 && count < len(values) {
+				values = slices.Clone(values)
+				for location, v := range side.on(byLocation).Numbers() {
+					if math.IsNaN(v) {
+						values[location] = cube.Undefined
+					}
+				}
+			}
+		}
+		return values
+	}, byLocation)
 }
 
 // comparedPlaces gives linked maps one scale, and a map of differences both values in its tips.

@@ -34,7 +34,7 @@ type ComparedRun struct {
 	Without         string // the query of the others, or "" if only one would be left
 }
 
-// A Side names what one of two linked views shows.
+// A Side names what one of two linked views shows. One without a letter names a difference.
 type Side struct {
 	Letter, Role, Title string
 	Total               string // of the pane's selection
@@ -63,7 +63,9 @@ func (s *Session) settle() {
 		}
 		c, _ = s.e.runs.Compare(v.Setup) // both have been checked
 	}
-	v.Setup = c.Setup
+	if v.Setup = c.Setup; v.Linked {
+		v.Turns = [3]int32{}
+	}
 	if s.c != nil && s.c.Runs == c.Runs && s.c.Setup == c.Setup && v.Linked == (len(s.lenses) > 1) {
 		return
 	}
@@ -109,6 +111,8 @@ func (s *Session) adjustComparison(a Action) {
 		if i, err := strconv.Atoi(position); err == nil && i >= 0 && i < len(v.Sides) {
 			v.Sides = v.Sides[:i] + letter + v.Sides[i+1:]
 		}
+	case "turn":
+		v.Turns[a.Pane]++
 	case "rank":
 		v.ByRegion, v.Brief = a.Arg == byRegion, false
 	case "show-change":

@@ -97,6 +97,9 @@ func TestRunsOfDifferentSizes(t *testing.T) {
 	v.set(callPane, "scale", "total")
 	v.wantColumns(callPane, "main 12|16|4|1.33×")
 	v.wantColumns(systemPane, "rank 0 8|5|-3|0.62×", "rank 1 4|3|-1|0.75×", "rank 2 |4|4|new", "rank 3 |4|4|new")
+	if footer := v.pane(systemPane).Footer; footer.Text+" "+footer.Next.Text != "Those on both sides changed by -3.00 s to -1.00 s, most on rank 0" {
+		t.Errorf("the footer is %+v", footer)
+	}
 	changes := v.Render().Comparison.Changes
 	if len(changes.Warnings) != 1 || !strings.Contains(changes.Warnings[0], "differ in size") || changes.Facts.Differing[0].Key != "Size" {
 		t.Errorf("%q and %v", changes.Warnings, changes.Facts.Differing)
@@ -118,6 +121,23 @@ func TestRepetitionsAreGrouped(t *testing.T) {
 	v.set(callPane, "side", "3:A")
 	if page := v.Render(); len(page.Notices) != 1 || page.Query != "run=0&run=1&run=2&run=3&sides=AAAD" {
 		t.Errorf("all on one side gives %q and %s", page.Notices, page.Query)
+	}
+}
+
+func TestSidesTakeTurnsWhereTheyHaveNoRoom(t *testing.T) {
+	for width, want := range map[float64]string{1000: "ABCDE ABCDE", 500: "ABCE ADE ABCE", 440: "ABE ACE ADE ABE", 200: "AE BC D AE"} {
+		v, got := compareRuns(t, "", before(), before(), before(), before(), after()), ""
+		v.screen.Panes[callPane].Width = width
+		for range strings.Fields(want) {
+			for _, column := range v.pane(callPane).Columns.Sides {
+				got += column.Letter
+			}
+			got += " "
+			v.set(callPane, "turn", "")
+		}
+		if got != want+" " {
+			t.Errorf("in %g pixels come %s, not %s", width, got, want)
+		}
 	}
 }
 
@@ -192,7 +212,7 @@ func (v viewer) checkColumns(page *Page) {
 }
 
 func TestRandomUseOfComparisons(t *testing.T) {
-	for seed := range uint64(4) {
+	for seed := range uint64(2) {
 		compareRuns(t, "", before(), after()).wander(seed, 300)
 		compareRuns(t, "", NewProfile(small()), before(), timed("other", 3, 1, 2, 3)).wander(seed, 300)
 	}

@@ -111,7 +111,8 @@ func (s *Session) describeLocations(f *Footer) {
 		readable := func(v float64) string { return s.absoluteGauge(view.System, plain).format(0, v) }
 		f.Text = fmt.Sprintf("min %s · mean %s · max %s", readable(spread.Min), readable(spread.Mean), readable(spread.Max))
 		if s.c != nil {
-			f.Text = fmt.Sprintf("Locations changed by %s to %s, most", readable(spread.Min), readable(spread.Max))
+			which := either(spread.Count < len(system.Locations), "Those on both sides", "Locations")
+			f.Text = fmt.Sprintf("%s changed by %s to %s, most", which, readable(spread.Min), readable(spread.Max))
 		}
 		if spread.Max > spread.Min {
 			f.Next = Filter{Text: "on " + system.LocationName(s.highest(spread)), Command: "highest"}

@@ -56,7 +56,7 @@ func (s *Session) picture(axis view.Axis, l lens) *picture.Picture {
 func (s *Session) places(l lens) picture.Places {
 	g, leaf := s.gauge(view.System, l), s.profile.system().leafOf(0)
 	return picture.Places{
-		Values: l.on(s.byLocation()()).Numbers(), Selected: s.selectedLocations(), Name: s.e.System.LocationName,
+		Values: s.locationValues(l), Selected: s.selectedLocations(), Name: s.e.System.LocationName,
 		Format: func(v float64) string { return g.format(leaf, v) },
 	}
 }
@@ -73,7 +73,7 @@ func (s *Session) locationSummary(l lens) stats.Summary {
 	if byLocation == nil {
 		return stats.Summary{}
 	}
-	return s.remember(l.name("summary"), func() stats.Summary { return stats.Summarize(l.on(byLocation).Numbers()) }, byLocation)
+	return s.remember(l.name("summary"), func() stats.Summary { return stats.Summarize(s.locationValues(l)) }, byLocation)
 }
 
 // locationSpan returns the extremes of several summaries, and their largest count.

@@ -22,7 +22,7 @@ func randomAction(r *rand.Rand, s *Session, page *Page) Action {
 	oneOf := func(choices []Choice) string { return choices[r.IntN(len(choices))].Value }
 	word := func(words ...string) string { return words[r.IntN(len(words))] }
 	if s.c != nil && r.IntN(4) == 0 {
-		a.Do = word("scale", "layout", "baseline", "subject", "side", "rank", "show-change")
+		a.Do = word("scale", "layout", "baseline", "subject", "side", "rank", "show-change", "turn")
 		a.Arg = word("total", "mean", "max", "linked", "aligned", "A", "B", "C", "0:B", "1:A", "2:C", "2:A", "9:A", "0:", "region", "1", "3")
 		return a
 	}

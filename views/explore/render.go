@@ -61,7 +61,7 @@ type Pane struct {
 
 	// In a comparison, rows have columns, or else the pane shows one side and its twin the other. The twin is there
 	// either way, without a side while it is not in use.
-	Columns []Column
+	Columns *Columns
 	Side    *Side
 	Twin    *Pane
 	IsTwin  bool
@@ -135,6 +135,8 @@ func (s *Session) renderPane(axis view.Axis) *Pane {
 func (s *Session) renderBody(p *Pane, l lens) {
 	if l != plain {
 		p.Side = s.renderSide(p.Axis, l)
+	} else if s.c != nil && !s.showsRows(p.Axis) && p.Tab != FlameTab && p.Tab != DistributionTab { // which say it
+		p.Side = &Side{Title: "Values are differences, " + s.view.Subject + " − " + s.view.Baseline}
 	}
 	switch {
 	case s.showsRows(p.Axis):
@@ -184,8 +186,8 @@ func (s *Session) renderRows(p *Pane, l lens) {
 	viewport := s.screen.Panes[p.Axis]
 	if s.c != nil {
 		if columns = s.columns(p.Axis); l == plain {
-			p.Columns = columns.heads()
-			viewport.Width = max(viewport.Width-columnWidth*float64(len(p.Columns)), 80)
+			p.Columns = columns.heads(p.Axis)
+			viewport.Width = 0.75 * max(viewport.Width-float64(p.Columns.Width), leastNameWidth)
 		}
 	}
 	for _, item := range rows[p.First:p.End] {

@@ -57,7 +57,7 @@ func (v *View) fields(metrics *cube.Metrics) []field {
 		key, pane := axis.String(), &v.Panes[axis]
 		fields = append(fields,
 			word(key+".tab", &pane.Tab), word(key+".mode", &pane.Mode),
-			word(key+".sort", &pane.Sort), word(key+".find", &pane.Search))
+			word(key+".sort", &pane.Sort), word(key+".find", &pane.Search), whole(key+".turn", &v.Turns[axis]))
 	}
 	return append(fields,
 		newField("order", &v.Order, formatOrder, parseOrder),

@@ -69,9 +69,10 @@ type View struct {
 // Comparing is the part of a view that only a comparison has.
 type Comparing struct {
 	compare.Setup
-	Linked   bool // two views of one side each, in place of one with columns
-	ByRegion bool // changes are ranked by function, not by call path
-	Brief    bool // the ranking is folded away
+	Linked   bool     // two views of one side each, in place of one with columns
+	ByRegion bool     // changes are ranked by function, not by call path
+	Brief    bool     // the ranking is folded away
+	Turns    [3]int32 // by axis: how often the sides that have no room together have given way to the next
 }
 
 // A Pane holds the settings that each of the three panes has.
