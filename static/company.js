@@ -62,7 +62,7 @@ function follow(colleague) {
 }
 
 function announce() {
-  const rows = all("[role=tree]")
+  const rows = all("[role=tree]:not([id$=-twin])")
     .map((tree) => one("[data-cursor][aria-selected=true]", tree) ?? one("[aria-selected=true]", tree))
     .filter(Boolean)
     .map((row) => ({ id: row.id, name: one(".name", row).textContent }));
