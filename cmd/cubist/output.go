@@ -133,15 +133,23 @@ func newProgressBar(path string) *progressBar {
 	return bar
 }
 
-func (b *progressBar) draw(written, expected int64) {
+// gauge draws a fraction.
+func gauge(done float64) string {
 	const steps = 20
+	full := int(steps * min(done, 1))
+	return "[" + strings.Repeat("#", full) + strings.Repeat("-", steps-full) + "]"
+}
+
+func (b *progressBar) draw(written, expected int64) {
 	amount := text.Readable(float64(written), "bytes").String()
 	if expected > 0 {
-		done := int(steps * min(written, expected) / expected)
-		amount = fmt.Sprintf("[%s%s] %s of %s", strings.Repeat("#", done), strings.Repeat("-", steps-done),
-			amount, text.Readable(float64(expected), "bytes"))
+		amount = fmt.Sprintf("%s %s of %s",
+			gauge(float64(written)/float64(expected)), amount, text.Readable(float64(expected), "bytes"))
 	}
-	line := fmt.Sprintf("%.28s %s", b.name, amount)
+	b.show(fmt.Sprintf("%.28s %s", b.name, amount))
+}
+
+func (b *progressBar) show(line string) {
 	if width, _, err := term.GetSize(int(os.Stderr.Fd())); err == nil && width > 1 {
 		line = fmt.Sprintf("%.*s", width-1, line) // a line that wraps cannot be drawn over
 	}

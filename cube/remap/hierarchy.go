@@ -105,7 +105,7 @@ func mpiCommunication() entry {
 	oneSided := named(`MPI_(R?([Pp]ut|[Gg]et|([Gg]et_)?[Aa]ccumulate)|Fetch_and_op|Compare_and_swap)(_c)?`)
 	return sum("mpi_communication", "Communication",
 		timeIn("mpi_point2point", "Point-to-point", role("point2point")+" or "+messages,
-			optional("mpi_latesender mpi_latereceiver")...),
+			optional("mpi_latesender mpi_latereceiver mpi_probe_wait mpi_nbc_wait")...),
 		timeIn("mpi_collective", "Collective", collectives,
 			optional("mpi_earlyreduce mpi_earlyscan mpi_latebroadcast mpi_wait_nxn mpi_nxn_completion")...),
 		timeIn("mpi_rma_communication", "One-sided", oneSided,

@@ -19,7 +19,8 @@ type entry struct {
 	when       string // the CubePL condition for a region of its parent to be one of its own
 	source, of string // it counts the source in the classes of the entry that of names
 	expression string
-	optional   bool // only a profile that stores it has it
+	perCell    string // an expression for each call path and location
+	optional   bool   // only a profile that stores it has it
 	ghost      bool
 }
 
@@ -71,7 +72,11 @@ type specWriter struct {
 // standard returns the hierarchy for a profile that has a time among its metrics, and no specification.
 func standard(input *cube.Metrics) cube.Metrics {
 	w := &specWriter{input: input}
-	for _, root := range hierarchy(input.List[input.Find("time")].Unit) {
+	roots := hierarchy
+	if isAnalysed(input) {
+		roots = analysedHierarchy
+	}
+	for _, root := range roots(input.List[input.Find("time")].Unit) {
 		w.add(root.entry, cube.None, root.unit, root.kind)
 	}
 	w.metrics.Tree = cube.NewTree(w.metrics.Parent)
@@ -80,6 +85,8 @@ func standard(input *cube.Metrics) cube.Metrics {
 			m.Type, m.Formula.Expression = cube.PrederivedExclusive, w.masked(n)
 		} else if n.expression != "" {
 			m.Type, m.Formula.Expression = cube.Postderived, n.expression
+		} else if n.perCell != "" {
+			m.Type, m.Formula.Expression = cube.PrederivedExclusive, w.perCell(n)
 		}
 	}
 	var rules strings.Builder

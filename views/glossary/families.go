@@ -21,6 +21,9 @@ var delayedWaits = phrasebook{
 	{"n2n", "Waiting in all-to-all operations such as MPI_Allreduce"},
 	{"12n", "Waiting in one-to-all operations such as MPI_Bcast"},
 	{"n21", "Waiting in all-to-one operations such as MPI_Reduce"},
+	{"probe", "Waiting in MPI_Probe"},
+	{"nbc", "Waiting for non-blocking collective operations"},
+	{"rma", "Waiting in one-sided communication"},
 	{"ompbarrier", "Waiting at OpenMP barriers"},
 	{"ompidle", "Idle time of OpenMP worker threads"},
 }

@@ -5,6 +5,7 @@ package mesh
 
 import (
 	"math"
+	"slices"
 	"unsafe"
 )
 
@@ -125,14 +126,60 @@ const streamRound = 1 << 14
 
 // Stream carries any number of messages in bounded memory. Calls of receive come during those of post, and afterwards.
 func Stream[T any](p *Peer, produce func(post func(to int, message T)), receive func(*T)) {
+	StreamWith(p, func() {}, produce, receive)
+}
+
+// StreamWith is a Stream that calls between after each round, where all partitions may take more rounds together.
+func StreamWith[T any](p *Peer, between func(), produce func(post func(to int, message T)), receive func(*T)) {
 	m := NewMailbox[T](p)
 	produce(func(to int, message T) {
-		if m.Post(to, message); m.posted == streamRound {
+		m.filling[to] = append(m.filling[to], message)
+		if m.posted++; m.posted == streamRound {
 			m.Deliver(Busy, receive)
+			between()
 		}
 	})
-	for m.Deliver(Idle, receive) != Idle {
+	for vote := Busy; vote != Idle; between() {
+		vote = m.Deliver(Idle, receive)
 	}
+}
+
+// Gather returns the items of all partitions to the first, in their order, and nil to the others.
+func Gather[T any](p *Peer, items []T) (all []T) {
+	m, parts := NewMailbox[T](p), make([][]T, p.Size)
+	for vote := Busy; vote != Idle; {
+		n := min(len(items), streamRound)
+		m.Post(0, items[:n]...)
+		if items, vote = items[n:], Idle; len(items) > 0 {
+			vote = Busy
+		}
+		var in [][]T
+		in, vote = m.Swap(vote)
+		for from, part := range in {
+			parts[from] = append(parts[from], part...)
+		}
+	}
+	return slices.Concat(parts...)
+}
+
+// Sum adds up the vectors of all partitions, which have the same length. Each partition adds one slice of them.
+func Sum[T int64 | float64](p *Peer, own []T) []T {
+	m := NewMailbox[T](p)
+	slice := func(n int) []T { return own[len(own)*n/p.Size : len(own)*(n+1)/p.Size] }
+	for to := range p.Size {
+		m.Post(to, slice(to)...)
+	}
+	sum := make([]T, len(slice(p.Self)))
+	in, _ := m.Swap(Idle)
+	for _, part := range in {
+		for i, v := range part {
+			sum[i] += v
+		}
+	}
+	if all := Share(p, sum); p.Err == nil {
+		return all
+	}
+	return own
 }
 
 func cast[To, From any](from []From) []To {

@@ -1,0 +1,141 @@
+package waits
+
+import (
+	"cmp"
+	"slices"
+
+	"cubist/cube"
+	"cubist/measure/otf2"
+	"cubist/measure/waits/clock"
+	"cubist/measure/waits/evidence"
+	"cubist/measure/waits/mesh"
+)
+
+// gather sends all results to the first partition, which makes the report of them.
+func (p *partition) gather(total *tally, path []evidence.Span, remarks []string) *Report {
+	worst := p.gatherWorst()
+	*p = partition{trace: p.trace, peer: p.peer, plan: p.plan, calls: p.calls, table: p.table, clocks: p.clocks, damage: p.damage}
+	found := evidence.Evidence{Worst: worst, CriticalPath: p.gatherPath(path), Clocks: p.gatherClocks()}
+	all, damage := p.gatherTable(), p.firstDamage()
+	if p.peer.Self != 0 || p.peer.Err != nil {
+		return nil
+	}
+	if p.trace.Damage != nil {
+		remarks = append(remarks, "Some definitions are missing: "+p.trace.Damage.Error()+".")
+	}
+	if isPartial(p.trace) {
+		remarks = append(remarks, "The trace is partial. "+p.trace.Description)
+	}
+	found.Remarks = append(remarks, total.omissions(damage)...)
+	return newReport(p.trace, p.calls, all, total, found)
+}
+
+func (p *partition) firstDamage() string {
+	vote := mesh.Idle
+	if p.damage != nil {
+		vote = int64(p.peer.Self)
+	}
+	var own []byte
+	if p.peer.Least(vote) == int64(p.peer.Self) && p.damage != nil {
+		own = []byte(p.damage.Error())
+	}
+	return string(mesh.Gather(p.peer, own))
+}
+
+// gatherWorst takes the worst instances by way of their causes' partitions, which know those calls.
+func (p *partition) gatherWorst() (worst []evidence.Instance) {
+	var complete []instance
+	mesh.Stream(p.peer, func(post func(int, instance)) {
+		for _, rows := range p.table.rows {
+			for call, r := range rows {
+				if r == nil {
+					continue
+				}
+				for _, found := range r.worst {
+					found.waiter.Call = callID(call).inReport()
+					post(p.ownerOf(found.late.Location), found)
+				}
+			}
+		}
+	}, func(found *instance) {
+		v, own := p.visits.At(found.lateVisit), *found
+		own.late.Call, own.late.Enter, own.late.Leave = max(0, v.call.inReport()), v.enter, v.leave
+		complete = append(complete, own)
+	})
+	all := mesh.Gather(p.peer, complete)
+	slices.SortFunc(all, worstFirst)
+	kept := map[[2]int32]int{}
+	for _, found := range all {
+		if key := [2]int32{int32(found.metric), found.waiter.Call}; kept[key] < evidence.Kept {
+			kept[key]++
+			worst = append(worst, evidence.Instance{
+				Metric: definitions[found.metric].name, Wait: found.ticks, Visit: found.waiter, Cause: found.late,
+			})
+		}
+	}
+	return worst
+}
+
+func (c callID) inReport() cube.ID { return cube.ID(c) - 1 }
+
+func (p *partition) gatherPath(own []evidence.Span) []evidence.Span {
+	path := mesh.Gather(p.peer, own)
+	slices.SortFunc(path, func(a, b evidence.Span) int {
+		if a.From != b.From {
+			return cmp.Compare(a.From, b.From)
+		}
+		return cmp.Compare(a.Location, b.Location)
+	})
+	return path
+}
+
+func (p *partition) gatherClocks() (clocks []clock.Clock) {
+	type knot struct {
+		clock.Knot
+		process otf2.ProcessID
+	}
+	var own []knot
+	for i, c := range p.clocks {
+		for _, k := range c {
+			own = append(own, knot{k, p.firstProcess[p.peer.Self] + otf2.ProcessID(i)})
+		}
+	}
+	for _, k := range mesh.Gather(p.peer, own) {
+		if clocks == nil {
+			clocks = make([]clock.Clock, len(p.trace.Processes))
+		}
+		clocks[k.process] = append(clocks[k.process], k.Knot)
+	}
+	return clocks
+}
+
+// gatherTable returns a table of all locations. Rows travel as their metric, call path, first column, width and values.
+func (p *partition) gatherTable() *table {
+	const valuesPerRound = 1 << 17
+	all, mail := &table{width: len(p.owner)}, mesh.NewMailbox[float64](p.peer)
+	swap := func(vote int64) int64 {
+		in, vote := mail.Swap(vote)
+		for _, values := range in {
+			for len(values) > 0 {
+				to := all.row(metric(values[0]), callID(values[1])).values[int(values[2]):][:int(values[3])]
+				values = values[4+copy(to, values[4:]):]
+			}
+		}
+		return vote
+	}
+	for m, rows := range p.table.rows[:inactive] {
+		for call, r := range rows {
+			if r == nil || callID(call) == nowhere {
+				continue
+			}
+			mail.Post(0, float64(m), float64(call), float64(p.table.first), float64(len(r.values)))
+			mail.Post(0, r.values...)
+			if rows[call] = nil; mail.Posted() >= valuesPerRound {
+				swap(mesh.Busy)
+			}
+		}
+	}
+	for swap(mesh.Idle) != mesh.Idle {
+	}
+	return all
+}

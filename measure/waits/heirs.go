@@ -1,0 +1,125 @@
+package waits
+
+import "cubist/measure/waits/internal/paged"
+
+// heirs passes costs on to ranges of waits, and says when a wait has inherited all that it will.
+//
+// It is a segment tree over the waits. A range takes a few of its nodes, however long it is. A node that expects
+// nothing more hands what it has to its two children, and a leaf that expects nothing more is ready.
+type heirs struct {
+	nodes    []heirNode // the root is 1, and the leaves are the second half
+	legacies paged.List[legacy]
+	free     int32   // the first unused legacy
+	ready    []int32 // waits
+}
+
+type heirNode struct {
+	expected int32 // ranges, and the parent
+	legacy   int32 // the first of a list
+}
+
+// A legacy is a cost for each tick of an heir's own wait. They are numbered from 1.
+type legacy struct {
+	factor float64
+	next   int32
+	metric metric
+}
+
+// propagating is the legacy of which the largest counts, not the sum.
+const propagating = propagatingLateSender
+
+func (h *heirs) reset(waits int32) {
+	*h = heirs{nodes: make([]heirNode, 2*int(waits))}
+	h.legacies.Append(legacy{})
+}
+
+// cover calls visit with the nodes that make up a range.
+func (h *heirs) cover(waits span, visit func(node int)) {
+	n := len(h.nodes) / 2
+	for from, to := int(waits.from)+n, int(waits.to)+n; from < to; from, to = (from+1)/2, to/2 {
+		if from&1 != 0 {
+			visit(from)
+		}
+		if to&1 != 0 {
+			visit(to - 1)
+		}
+	}
+}
+
+// expect announces a bequest.
+func (h *heirs) expect(waits span) { h.cover(waits, func(node int) { h.nodes[node].expected++ }) }
+
+// open follows the last announcement.
+func (h *heirs) open() {
+	if len(h.nodes) > 0 {
+		h.release(1)
+	}
+}
+
+// bequeath fulfils an announcement.
+func (h *heirs) bequeath(waits span, legacies []legacy) {
+	h.cover(waits, func(node int) {
+		for _, l := range legacies {
+			h.give(node, l)
+		}
+		h.release(node)
+	})
+}
+
+func (h *heirs) give(node int, l legacy) {
+	first := &h.nodes[node].legacy
+	for i := *first; i != 0; i = h.legacies.At(i).next {
+		if had := h.legacies.At(i); had.metric == l.metric {
+			if l.metric == propagating {
+				had.factor = max(had.factor, l.factor)
+			} else {
+				had.factor += l.factor
+			}
+			return
+		}
+	}
+	if l.next = *first; h.free == 0 {
+		*first = h.legacies.Append(l)
+		return
+	}
+	*first, h.free = h.free, h.legacies.At(h.free).next
+	*h.legacies.At(*first) = l
+}
+
+// release counts down. The parent's release is not announced, so a node is done at -1.
+func (h *heirs) release(node int) {
+	if h.nodes[node].expected--; h.nodes[node].expected != -1 {
+		return
+	}
+	if wait := node - len(h.nodes)/2; wait >= 0 {
+		h.ready = append(h.ready, int32(wait))
+		return
+	}
+	h.collect(node, func(l legacy) {
+		h.give(2*node, l)
+		h.give(2*node+1, l)
+	})
+	h.release(2 * node)
+	h.release(2*node + 1)
+}
+
+func (h *heirs) collect(node int, take func(legacy)) {
+	for first := &h.nodes[node].legacy; *first != 0; {
+		l := *h.legacies.At(*first)
+		h.legacies.At(*first).next, h.free, *first = h.free, *first, l.next
+		take(l)
+	}
+}
+
+// inherit hands over what a ready wait has been left.
+func (h *heirs) inherit(wait int32, take func(legacy)) { h.collect(int(wait)+len(h.nodes)/2, take) }
+
+// force makes all waits ready that are not yet. Only a trace in which waits cause each other has any at the end.
+func (h *heirs) force() {
+	for node := 1; node < len(h.nodes); node++ {
+		if h.nodes[node].expected >= 0 {
+			h.nodes[node].expected = 0
+			h.release(node)
+		}
+	}
+}

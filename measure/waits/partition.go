@@ -1,0 +1,170 @@
+package waits
+
+import (
+	"context"
+	"sort"
+
+	"cubist/measure/otf2"
+	"cubist/measure/waits/clock"
+	"cubist/measure/waits/internal/paged"
+	"cubist/measure/waits/mesh"
+)
+
+// A partition replays consecutive processes. It reads only their files, and learns the rest from messages.
+// Each of its lists holds the items of one location after another.
+type partition struct {
+	ctx   context.Context
+	trace *otf2.Trace
+	peer  *mesh.Peer
+	*plan
+	progress *meter
+
+	processes []process
+	locations []location
+	calls     *callTree
+	parties   map[partyKey]*party
+	table     table
+	tally     tally
+	damage    error // of the first location that could not be read to its end
+
+	visits   paged.List[visit]
+	shares   paged.List[share]
+	sends    paged.List[send]
+	receives paged.List[receive]
+	arrivals paged.List[arrival]
+	accesses paged.List[access]
+	tails    paged.List[tail]
+
+	offers paged.List[offer]
+	best   []int32 // for each visit, one more than the index of its offer
+	points paged.List[point]
+
+	waits        paged.List[wait]
+	waitsBefore  []int32 // for each visit
+	blocks       map[block][]portion
+	heirs        heirs
+	blockProfile *profile
+
+	clocks []clock.Clock // by process, if timestamps are being corrected
+	graph  *clock.Graph  // takes the place of all results while the corrections are worked out
+}
+
+// A plan says which partition has which locations.
+type plan struct {
+	firstProcess []otf2.ProcessID // of each partition, and one more
+	owner        []int32          // by location
+}
+
+// A span is the indexes from one up to another.
+type span struct{ from, to int32 }
+
+type process struct {
+	id                        otf2.ProcessID
+	locations                 []location
+	sends, receives, accesses span
+	lanes                     []*lane
+	workers                   int // threads that join the master's teams
+	inbox                     inbox
+}
+
+type location struct {
+	id       otf2.LocationID
+	visits   span // the first and the last stand for its start and its end
+	receives span
+	init     int32 // the visit where the critical path ends
+	finalize int32 // or None
+}
+
+// A visit is a call that may wait or make others wait. Visits cut a location's time into stretches, each of which
+// starts at an Enter and is summed up by call path.
+type visit struct {
+	enter, leave otf2.Time
+	call         callID
+	// shares is twice the index of the stretch's first share, plus 1 if the shares leave out the visit itself.
+	shares uint32
+}
+
+// A share is time in a call path. With the call complemented, it counts units of 2^32 ticks.
+type share struct {
+	call  callID
+	ticks uint32
+}
+
+// A ref names a visit in any partition.
+type ref struct {
+	location otf2.LocationID
+	visit    int32
+}
+
+// newPlan deals out the processes so that all partitions have about as many events.
+func newPlan(trace *otf2.Trace, partitions int) *plan {
+	const opening = 500 // events that take as long as a location's files do
+	before := make([]float64, len(trace.Processes)+1)
+	for id, process := range trace.Processes {
+		before[id+1] = before[id]
+		for _, l := range process.Locations {
+			before[id+1] += float64(trace.Locations[l].Events) + opening
+		}
+	}
+	p := &plan{owner: make([]int32, len(trace.Locations))}
+	for n := range partitions {
+		start := before[len(trace.Processes)] * float64(n) / float64(partitions)
+		first := sort.Search(len(trace.Processes), func(id int) bool { return (before[id]+before[id+1])/2 >= start })
+		p.firstProcess = append(p.firstProcess, otf2.ProcessID(first))
+	}
+	p.firstProcess = append(p.firstProcess, otf2.ProcessID(len(trace.Processes)))
+	for n := range partitions {
+		for _, process := range trace.Processes[p.firstProcess[n]:p.firstProcess[n+1]] {
+			for _, l := range process.Locations {
+				p.owner[l] = int32(n)
+			}
+		}
+	}
+	return p
+}
+
+func newPartition(ctx context.Context, trace *otf2.Trace, peer *mesh.Peer, progress *meter) *partition {
+	p := &partition{
+		ctx: ctx, trace: trace, peer: peer, plan: newPlan(trace, peer.Size), progress: progress,
+		calls: newCallTree(trace), parties: map[partyKey]*party{}, blocks: map[block][]portion{},
+	}
+	for id, owner := range p.owner {
+		if int(owner) == peer.Self {
+			p.locations = append(p.locations, location{id: otf2.LocationID(id)})
+		}
+	}
+	rest := p.locations
+	for id := p.firstProcess[peer.Self]; id < p.firstProcess[peer.Self+1]; id++ {
+		n := len(trace.Processes[id].Locations)
+		p.processes, rest = append(p.processes, process{id: id, locations: rest[:n]}), rest[n:]
+	}
+	if p.table.width = len(p.locations); len(p.locations) > 0 {
+		p.table.first = p.locations[0].id
+	}
+	return p
+}
+
+func (p *partition) ownerOf(l otf2.LocationID) int { return int(p.owner[l]) }
+
+// line returns the number of a location's process within its partition.
+func (p *partition) line(l otf2.LocationID) int32 {
+	return int32(p.trace.Locations[l].Process - p.firstProcess[p.owner[l]])
+}
+
+func (p *partition) processOf(l otf2.LocationID) *process { return &p.processes[p.line(l)] }
+
+// master returns the location that stands for a location's process in MPI.
+func (p *partition) master(l otf2.LocationID) otf2.LocationID {
+	return p.trace.Processes[p.trace.Locations[l].Process].Locations[0]
+}
+
+func (p *partition) classOf(visit int32) class { return p.calls.nodes[p.visits.At(visit).call].class }
+
+// ref completes the index of one of a process's visits.
+func (pr *process) ref(visit int32) ref {
+	if visit < pr.locations[0].visits.to {
+		return ref{pr.locations[0].id, visit}
+	}
+	n := sort.Search(len(pr.locations), func(i int) bool { return visit < pr.locations[i].visits.to })
+	return ref{pr.locations[n].id, visit}
+}

@@ -1,0 +1,106 @@
+package waits
+
+import (
+	"cmp"
+	"slices"
+
+	"cubist/measure/otf2"
+	"cubist/measure/waits/evidence"
+)
+
+// A table has a partition's results: for each metric, a row for the call paths that have any. Times are in ticks.
+type table struct {
+	rows  [metricCount][]*row
+	first otf2.LocationID
+	width int
+}
+
+type row struct {
+	values []float64  // by location, from the partition's first
+	worst  []instance // the longest first
+}
+
+// An instance is one wait, as evidence.
+type instance struct {
+	ticks        otf2.Time
+	metric       metric
+	waiter, late evidence.Visit
+	lateVisit    int32
+}
+
+func worstFirst(a, b instance) int {
+	return cmp.Or(cmp.Compare(b.ticks, a.ticks), cmp.Compare(a.waiter.Enter, b.waiter.Enter),
+		cmp.Compare(a.waiter.Location, b.waiter.Location), cmp.Compare(a.metric, b.metric))
+}
+
+func (t *table) row(m metric, call callID) *row {
+	if rows := t.rows[m]; int(call) < len(rows) && rows[call] != nil {
+		return rows[call]
+	}
+	return t.newRow(m, call)
+}
+
+func (t *table) newRow(m metric, call callID) *row {
+	if missing := int(call) + 1 - len(t.rows[m]); missing > 0 {
+		t.rows[m] = append(t.rows[m], make([]*row, missing)...)
+	}
+	t.rows[m][call] = &row{values: make([]float64, t.width)}
+	return t.rows[m][call]
+}
+
+func (t *table) add[N int64 | uint64 | float64 | int](m metric, call callID, at otf2.LocationID, value N) {
+	if value != 0 {
+		t.row(m, call).values[at-t.first] += float64(value)
+	}
+}
+
+// values returns a row, or nil if it is all zero.
+func (t *table) values(m metric, call callID) []float64 {
+	if rows := t.rows[m]; int(call) < len(rows) && rows[call] != nil {
+		return rows[call].values
+	}
+	return nil
+}
+
+// forget clears the columns of some locations.
+func (t *table) forget(from, to otf2.LocationID) {
+	for _, rows := range t.rows {
+		for _, r := range rows {
+			if r != nil {
+				clear(r.values[from-t.first : to-t.first])
+			}
+		}
+	}
+}
+
+// renumber moves the rows to new call paths.
+func (t *table) renumber(moved []callID, calls int) {
+	for m, rows := range t.rows {
+		if rows == nil {
+			continue
+		}
+		t.rows[m] = make([]*row, calls)
+		for call, r := range rows {
+			t.rows[m][moved[call]] = r
+		}
+		t.rows[m][nowhere] = nil
+	}
+}
+
+// book adds a wait to its metric, and keeps it if it is among the worst of its call path.
+func (p *partition) book(m metric, ticks otf2.Time, at, cause ref) {
+	v := p.visits.At(at.visit)
+	r := p.table.row(m, v.call)
+	r.values[at.location-p.table.first] += float64(ticks)
+	if len(r.worst) == evidence.Kept && ticks < r.worst[evidence.Kept-1].ticks {
+		return
+	}
+	found := instance{
+		ticks: ticks, metric: m, lateVisit: cause.visit,
+		waiter: evidence.Visit{Location: at.location, Enter: v.enter, Leave: v.leave},
+		late:   evidence.Visit{Location: cause.location},
+	}
+	place, _ := slices.BinarySearchFunc(r.worst, found, worstFirst)
+	r.worst = slices.Insert(r.worst, place, found)
+	r.worst = r.worst[:min(len(r.worst), evidence.Kept)]
+}
