@@ -16,6 +16,7 @@ import (
 
 func init() {
 	accessCases = append(accessCases, []accessCase{
+		{route: "GET /list", allowed: members},
 		{route: "GET /api/experiments", allowed: members},
 		{route: "POST /api/experiments", allowed: uploaders},
 		{route: "PATCH /api/experiments", allowed: editors, body: `{"ids": ["x"], "name": "y"}`},

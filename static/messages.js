@@ -3,17 +3,21 @@
 import { all, around, one } from "./dom.js";
 
 const shelf = one("#toasts");
-const lifetimes = { news: 2500, notice: 20000 };
+const lifetimes = { news: 2500, notice: 20000, offer: 10000 };
 
 /**
  * @param {string} text
- * @param {"news" | "notice"} kind
+ * @param {"news" | "notice" | "offer"} kind
+ * @param {{ title: string, run: () => void }} [offer]
  */
-export function tell(text, kind) {
+export function tell(text, kind, offer) {
   for (const earlier of all("p", shelf)) {
     if (earlier.textContent === text) earlier.remove();
   }
   const message = Object.assign(document.createElement("p"), { className: kind, textContent: text });
+  if (offer) {
+    message.append(Object.assign(document.createElement("button"), { textContent: offer.title, onclick: offer.run }));
+  }
   shelf.append(message);
   setTimeout(() => message.remove(), lifetimes[kind]);
 }

@@ -90,7 +90,7 @@ export class Viewer {
     await this.page.evaluate(async () => {
       const frame = () => new Promise(requestAnimationFrame);
       for (let quiet = 0; quiet < 2; quiet = document.body.ariaBusy === "false" ? quiet + 1 : 0) {
-        if (!document.body.dataset.socket) return;
+        if (!document.body.dataset.socket && !document.body.ariaBusy) return;
         await frame();
       }
       await new Promise(setTimeout); // the address is written after the frame

@@ -144,7 +144,12 @@ test("a streamed run outlives a restart of its server", { timeout }, async () =>
   assert.deepEqual(await viewer.selected("call"), ["MPI_Sendrecv"]);
   {
     await using list = await watch(second.url.replace(/e\/[^/]*\?/, "?"));
-    assert.deepEqual(await list.page.locator("td:first-child").allInnerTexts(), ["out live", "next waiting"]);
+    assert.deepEqual(await list.page.locator(".run p:first-child > *").allInnerTexts(), [
+      "out",
+      "live",
+      "next",
+      "waiting",
+    ]);
   }
 
   run.tell("finish");

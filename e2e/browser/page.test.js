@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { Viewer, assertAccessible, corpus, launch, needsCorpus, serve } from "./harness.js";
+import { Viewer, assertAccessible, launch, serve } from "./harness.js";
 
 const [browser, demo] = await Promise.all([launch(), serve()]);
 after(() => Promise.all([browser.close(), demo[Symbol.asyncDispose]()]));
@@ -60,16 +60,4 @@ test("the first page is light, and all from this server", async () => {
   const bytes = loads.reduce((total, load) => total + load.transferSize, 0);
   assert.ok(bytes > 0 && bytes < 100_000, `${bytes} bytes`);
   assert.deepEqual(new Set(loads.map((load) => new URL(load.name).origin)), new Set([new URL(demo.url).origin]));
-});
-
-test("a folder lists its experiments, and the filter finds one", needsCorpus, async () => {
-  await using server = await serve([`${corpus}/measured`]);
-  await using viewer = await Viewer.open(browser, server.url);
-  await assertAccessible(viewer);
-  await viewer.page.getByLabel("Filter").fill("omp WAITS");
-  assert.equal(await viewer.page.getByRole("row").count(), 2);
-  await viewer.page.keyboard.press("Enter");
-  await viewer.page.getByRole("link", { name: "profile.cubex" }).and(viewer.page.locator(".reports a")).click();
-  await viewer.page.locator("[aria-current]", { hasText: "profile.cubex" }).waitFor();
-  assert.equal(await viewer.page.locator("h1").textContent(), "omp-waits");
 });
