@@ -17,7 +17,7 @@ export function acceptUploads() {
     event.preventDefault();
     veil.hidden = false;
   });
-  veil.addEventListener("dragleave", () => (veil.hidden = true));
+  addEventListener("dragleave", (event) => (veil.hidden ||= !event.relatedTarget));
   addEventListener("drop", (event) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
