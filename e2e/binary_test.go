@@ -21,7 +21,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	binary = filepath.Join(dir, "cubist")
-	_ = os.Setenv("XDG_DATA_HOME", dir) // a server must not open the library of whoever runs the tests
+	_ = os.Setenv("XDG_DATA_HOME", dir+"/data") // a server must not open the library of whoever runs the tests
 	status := 1
 	if output, err := exec.Command("go", "build", "-o", binary, "../cmd/cubist").CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "%s%v\n", output, err)

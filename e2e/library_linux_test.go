@@ -139,7 +139,7 @@ func TestAHundredKillsLoseNothingThatWasAcknowledged(t *testing.T) {
 	)
 	for range kills {
 		var writers sync.WaitGroup
-		underWay := make(chan struct{}, 2)
+		underWay, start := make(chan struct{}, 2), time.Now()
 		persist := func(write func() (status int, answer string)) {
 			writers.Go(func() {
 				first := sync.OnceFunc(func() { underWay <- struct{}{} })
@@ -167,8 +167,9 @@ func TestAHundredKillsLoseNothingThatWasAcknowledged(t *testing.T) {
 			}
 			return status, answer
 		})
-		_, _ = <-underWay, <-underWay // so that a slow machine, too, is killed in the midst of both
-		time.Sleep(time.Duration(random.Int64N(int64(20 * time.Millisecond))))
+		// The first writes tell how long one takes, so that the kills hit each phase on any machine.
+		_, _ = <-underWay, <-underWay
+		time.Sleep(time.Duration(1.5 * random.Float64() * float64(time.Since(start))))
 		s.end(os.Kill)
 		writers.Wait()
 		s = startServing(t, binary, "serve", "--data", data)

@@ -53,7 +53,7 @@ func fetch(t *testing.T, client *http.Client, link string) string {
 
 func TestServeShowsTheDemo(t *testing.T) {
 	_, link, _ := serve(t, nil, "--listen", "0")
-	if page := fetch(t, http.DefaultClient, link); !strings.Contains(page, "MPI_Allreduce") {
+	if page := fetch(t, http.DefaultClient, link); !strings.Contains(page, "MPI_Waitall") {
 		t.Error("the page is not the demo's")
 	}
 }
@@ -76,7 +76,7 @@ func TestServeOpensEveryExperimentOfTheCorpus(t *testing.T) {
 		t.Errorf("only %d reports are listed", len(pages))
 	}
 	for path := range pages {
-		if strings.HasSuffix(path, ".waits") { // it is made from a trace when it is opened
+		if strings.HasSuffix(path, ".waits") || strings.HasSuffix(path, "/timeline") { // these are made from a trace
 			continue
 		}
 		page := fetch(t, http.DefaultClient, origin+path+"?token=t")

@@ -33,7 +33,7 @@ func main() {
 	flag.IntVar(&o.runs, "runs", 3, "take the best of this many runs")
 	flag.DurationVar(&o.peerLimit, "cubelib", 3*time.Minute, "stop CubeLib after this long; 0 leaves it out")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: bench [flags]\n       bench generate DIR")
+		fmt.Fprintln(os.Stderr, "usage: bench [flags]\n       bench generate DIR\n       bench library DIR")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
@@ -43,6 +43,8 @@ func main() {
 		err = o.benchmark()
 	case flag.NArg() == 2 && flag.Arg(0) == "generate":
 		err = generate(flag.Arg(1), synth.Shapes)
+	case flag.NArg() == 2 && flag.Arg(0) == "library":
+		err = openInTurn(context.Background(), flag.Arg(1))
 	default:
 		flag.Usage()
 		os.Exit(2)

@@ -130,7 +130,7 @@ func (l *Library) complete(e *Experiment) {
 	}
 	if e.contents.Trace != "" {
 		e.Trace, e.Cache = filepath.Join(dir, e.contents.Trace), filepath.Join(l.store.cache(e.ID), e.contents.TraceVersion)
-		if !slices.Contains(e.contents.Reports, analysed) && !e.contents.Growing {
+		if !slices.Contains(e.contents.Reports, analysed) && (!e.contents.Growing || e.State == pieces.Killed) {
 			e.Reports = append(e.Reports,
 				&Report{ID: e.ID + ".waits", Name: "wait states", path: filepath.Join(e.Cache, analysed), analysis: true})
 		}

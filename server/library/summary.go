@@ -141,7 +141,7 @@ func programOf(e *cube.Experiment) string {
 	return path.Base(command)
 }
 
-var leadingWord = regexp.MustCompile(`^(?:scorep[_-]|epik_|cubist[_-])?(\pL[\pL\pN]*)`)
+var leadingWord = regexp.MustCompile(`^(?:scorep[_-]|epik_|cubist[_-])?(\pL(?:[\pL\pN]*\pL)?)`)
 
 // applicationIn guesses the program from the name of an experiment, such as scorep_bt_64_sum or lulesh.p27.
 func applicationIn(title string) string {

@@ -117,7 +117,9 @@ func TestTheCorpusUploadsAsItIsWatched(t *testing.T) {
 
 func TestThePiecesOfAKilledJobBecomeAProfile(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "job")
-	piecestest.NewNode(t, "a", 1, 0).Spend(0, "main", 2.5).End(pieces.Killed).Write(filepath.Join(dir, pieces.Folder, "a.piece"))
+	must(t, os.MkdirAll(filepath.Join(dir, pieces.Folder), 0o700))
+	file := &pieces.File{Path: filepath.Join(dir, pieces.Folder, "a.piece")}
+	piecestest.NewNode(t, "a", 1, 0).Spend(0, "main", 2.5).End(pieces.Killed).Write(file)
 	l := open(t, t.TempDir())
 	e := l.mustReceive(t, filesIn(dir))
 	lease, err := l.Borrow(e.Reports[0])
