@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"time"
 )
@@ -63,6 +64,11 @@ var linkPattern = regexp.MustCompile(`http://\S+`)
 func firstPage(binary, profile, query string) job {
 	return func(ctx context.Context) (cost, error) {
 		cmd := exec.CommandContext(ctx, binary, "serve", profile, "--listen", "127.0.0.1:0")
+		data, err := os.MkdirTemp(filepath.Dir(binary), "data") // a killed server would leave its catalogue behind
+		if err != nil {
+			return cost{}, err
+		}
+		cmd.Env = append(os.Environ(), "XDG_DATA_HOME="+data)
 		stdout, err := cmd.StdoutPipe()
 		if err != nil {
 			return cost{}, err
