@@ -54,7 +54,7 @@ func serveCommand() *cobra.Command {
 
 func (o serveOptions) serve(ctx context.Context, paths []string) error {
 	// The heap is mostly arrays of numbers, which cost a collection next to nothing, and login nodes are shared.
-	debug.SetGCPercent(40)
+	debug.SetGCPercent(25)
 	db, err := o.data.open(paths)
 	if err != nil {
 		return load.Plain(err)
