@@ -94,7 +94,7 @@ func TestDerivedMetricsStayExpressionsWhereThatGivesTheSame(t *testing.T) {
 	for _, m := range result.Metrics.List {
 		got = append(got, fmt.Sprint(m.Type, " ", m.Ghost))
 	}
-	want := []string{"EXCLUSIVE true", "PREDERIVED_EXCLUSIVE false", "EXCLUSIVE false", "POSTDERIVED false"}
+	want := []string{"PREDERIVED_EXCLUSIVE false", "EXCLUSIVE false", "POSTDERIVED false", "EXCLUSIVE true"}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}

@@ -24,7 +24,7 @@ type member struct {
 // Write streams an experiment as a profile that CubeLib and pycubexr open. It holds a few megabytes of values at a
 // time, and produces them on all cores. Derived metrics are written as their expressions.
 func Write(w io.Writer, e *cube.Experiment) error {
-	members, err := plan(e)
+	members, err := plan(withGhostsLast(e))
 	if err != nil {
 		return err
 	}
@@ -46,6 +46,27 @@ func Write(w io.Writer, e *cube.Experiment) error {
 		}
 	}
 	return archive.Close()
+}
+
+// withGhostsLast moves the roots that are ghosts to the end. cube_dump crashes on a visible metric that follows one.
+func withGhostsLast(e *cube.Experiment) *cube.Experiment {
+	var list []*cube.Metric
+	var parents []cube.ID
+	for _, ghosts := range []bool{false, true} {
+		for root := cube.ID(0); root < e.Metrics.Len(); root = e.Metrics.End[root] {
+			if e.Metrics.List[root].Ghost != ghosts {
+				continue
+			}
+			shift, end := cube.ID(len(list))-root, e.Metrics.End[root]
+			list, parents = append(list, e.Metrics.List[root:end]...), append(parents, cube.None)
+			for _, parent := range e.Metrics.Parent[root+1 : end] {
+				parents = append(parents, parent+shift)
+			}
+		}
+	}
+	moved := new(*e)
+	moved.Metrics = cube.Metrics{Tree: cube.NewTree(parents), List: list}
+	return moved
 }
 
 func plan(e *cube.Experiment) (members []member, err error) {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -133,8 +134,8 @@ func TestWriteKeepsAwkwardDefinitions(t *testing.T) {
 	const awkward = `operator<<(T&, "é") 'x' ]]> &amp;`
 	attrs := cube.Attrs{{Key: awkward, Value: awkward}}
 	e := cubetest.New("main(f f)", 2, 2)
-	cubetest.AddMetric(e, "", "time", make([]float64, 12)...).Ghost = true
 	derived := cubetest.AddMetric(e, "", "ratio", make([]float64, 12)...)
+	cubetest.AddMetric(e, "", "time", make([]float64, 12)...).Ghost = true
 	derived.Type, derived.Title, derived.Attrs = cube.PrederivedInclusive, awkward, attrs
 	derived.Formula = cube.Formula{
 		Expression: `{ if (1 < 2 and "a" eq "</b>") { return 1; }; return 0; }`, Init: "{ global(x); }",
@@ -152,6 +153,21 @@ func TestWriteKeepsAwkwardDefinitions(t *testing.T) {
 		Locations: []cube.ID{3, 0}, Coordinates: []int32{0, 2, 1, 1},
 	}}
 	sample.Equal(t, definitionsOf(writtenAndRead(t, e)), definitionsOf(e))
+}
+
+func TestWritePutsGhostsLast(t *testing.T) {
+	e := cubetest.New("main", 1, 1)
+	cubetest.AddMetric(e, "", "hidden", 1.0).Ghost = true
+	cubetest.AddMetric(e, "", "time", 3.0)
+	cubetest.AddMetric(e, "time", "mpi", 2.0)
+	var file bytes.Buffer
+	if err := cubex.Write(&file, e); err != nil {
+		t.Fatal(err)
+	}
+	want := regexp.MustCompile(`(?s)ghost_2\.data.*<uniq_name>time<.*<uniq_name>mpi<.*</metric>\s*</metric>.*<uniq_name>hidden<`)
+	if !want.Match(file.Bytes()) {
+		t.Errorf("the file does not match %s", want)
+	}
 }
 
 func TestWriteReplacesWhatXMLCannotHold(t *testing.T) {
