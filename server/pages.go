@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"errors"
 	"net/http"
 	"slices"
@@ -70,9 +71,12 @@ func (s *Server) experimentPage(w http.ResponseWriter, r *http.Request, shown *l
 
 func (s *Server) reportLinks(visitor *access.Visitor, shown *library.Report) (links []views.Link) {
 	for _, other := range shown.Experiment.Reports {
-		if other.Name != "" {
-			links = append(links, views.Link{Title: other.Name, URL: visitor.PathOf(other.ID), Current: other == shown})
+		if other.Name != "" || shown.Experiment.Trace != "" {
+			links = append(links, views.Link{Title: cmp.Or(other.Name, "profile"), URL: visitor.PathOf(other.ID), Current: other == shown})
 		}
+	}
+	if shown.Experiment.Trace != "" {
+		links = append(links, views.Link{Title: "timeline", URL: timelinePath(visitor, shown)})
 	}
 	return links
 }

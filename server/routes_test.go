@@ -40,7 +40,7 @@ type messageCase struct {
 
 // accessCases has at least one case for each route. Each test file adds its own.
 var accessCases = []accessCase{
-	{route: "GET " + static.Folder() + "{name}", allowed: everyone, path: static.Folder() + "icon.svg"},
+	{route: "GET " + static.Folder() + "{name...}", allowed: everyone, path: static.Folder() + "icon.svg"},
 	{route: "GET /api/me", allowed: everyone[1:]},
 	{route: "GET /{$}", allowed: members},
 	{route: "GET /e/{id}", allowed: lookers},

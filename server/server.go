@@ -16,6 +16,7 @@ import (
 	"cubist/server/library"
 	"cubist/server/sources"
 	"cubist/static"
+	"cubist/views/lanes"
 )
 
 // policy lets a page load nothing from other hosts, and run no script that a profile's text could bring in.
@@ -65,12 +66,12 @@ func New(config Config) (*Server, error) {
 		return nil, err
 	}
 	compress, err := gzhttp.NewWrapper(gzhttp.ContentTypes([]string{
-		"text/html", "text/css", "text/javascript", "application/json",
+		"text/html", "text/css", "text/javascript", "application/json", lanes.FrameType,
 	}))
 	if err != nil {
 		return nil, err
 	}
-	s.routes = []route{{"GET " + static.Folder() + "{name}", access.Public, asset}}
+	s.routes = []route{{"GET " + static.Folder() + "{name...}", access.Public, asset}}
 	for _, feature := range features {
 		s.routes = append(s.routes, feature(s)...)
 	}

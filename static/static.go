@@ -12,15 +12,15 @@ import (
 	"sync"
 )
 
-// Files holds the assets.
+// Files holds the assets. Those in a folder are loaded only by the page whose script is there.
 //
-//go:embed *.css *.js *.svg
+//go:embed *.css *.js *.svg timeline
 var Files embed.FS
 
 // Folder returns the path that the assets are served under. It changes with them, so browsers may keep them for good.
 var Folder = sync.OnceValue(func() string {
 	hash := sha256.New()
-	for _, name := range Names("*") {
+	for _, name := range append(Names("*.*"), Names("*/*")...) {
 		content, _ := Files.ReadFile(name) // it was just listed
 		hash.Write(content)
 	}
@@ -47,4 +47,12 @@ func Modules(script string) []string {
 		}
 	}
 	return names
+}
+
+// Sheets lists the style sheets of the page with this script.
+func Sheets(script string) []string {
+	if folder := path.Dir(script); folder != "." {
+		return append(Names("*.css"), Names(folder+"/*.css")...)
+	}
+	return Names("*.css")
 }

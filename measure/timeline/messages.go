@@ -1,0 +1,223 @@
+package timeline
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"sync"
+
+	"cubist/measure/otf2"
+)
+
+// A Message goes from one location to another. A one-sided transfer starts and ends at its call.
+type Message struct {
+	Transfer       Transfer
+	From, To       otf2.LocationID
+	Sent, Received Time
+	Bytes          uint64
+	Tag            uint32
+	Comm           otf2.CommID
+}
+
+type routeKey struct {
+	from, to otf2.ProcessID
+	comm     otf2.CommID
+}
+
+// A route holds the messages from one process to another in one communicator. They are matched when first shown.
+type route struct {
+	sends, receives []end
+	mates           []int32 // the receive of each send, or -1; nil if they have the same positions
+	ahead, behind   Time    // the most that a receive lies before and after its send
+}
+
+// between returns the ends from one time up to another, and the position of the first.
+func between(ends []end, from, to Time) (found []end, first int) {
+	first = sort.Search(len(ends), func(i int) bool { return ends[i].time >= from })
+	found = ends[first:]
+	return found[:sort.Search(len(found), func(i int) bool { return found[i].time >= to })], first
+}
+
+// Messages returns the messages of some locations that touch a window. Where they are too dense to tell apart, or
+// more than the limit, it leaves out those of the busiest pairs, and reports that.
+func (x *Index) Messages(locations []otf2.LocationID, window *Window, limit int) (messages []Message, omits bool) {
+	const spacing = 8 // the fewest columns for each message of a pair
+	type candidate struct {
+		*link
+		own   otf2.LocationID
+		count int
+	}
+	var candidates []candidate
+	from, to := window.ticks()
+	for _, id := range locations {
+		if t := x.track(id); t != nil {
+			for _, l := range t.links {
+				ends, _ := between(l.ends, from, to+1)
+				candidates = append(candidates, candidate{l, id, len(ends)})
+			}
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(a.count, b.count) })
+	seen, before := map[routeKey]bool{}, 0 // before counts the messages of the pairs that are clearly less busy
+	for i, c := range candidates {
+		if i > 0 && c.count > 2*candidates[i-1].count {
+			before = len(messages)
+		}
+		if c.count*spacing > window.Columns || len(messages) > limit {
+			return messages[:before], true // some of equally busy pairs would look like a pattern
+		}
+		key := routeKey{x.Locations[c.own].Process, x.Locations[c.peer].Process, c.comm}
+		if c.transfer == receive {
+			key.from, key.to = key.to, key.from
+		}
+		if c.transfer == Put || c.transfer == Get {
+			messages = c.appendOneSided(messages, from, to)
+		} else if !seen[key] {
+			seen[key], messages = true, x.route(key).appendMessages(messages, key.comm, from, to)
+		}
+	}
+	if len(messages) > limit {
+		return messages[:before], true
+	}
+	return messages, false
+}
+
+func (l *link) appendOneSided(messages []Message, from, to Time) []Message {
+	ends, _ := between(l.ends, from, to+1)
+	for _, e := range ends {
+		m := Message{Transfer: l.transfer, From: e.location, To: l.peer, Sent: e.time, Received: e.time, Bytes: e.number, Comm: l.comm}
+		if l.transfer == Get {
+			m.From, m.To = m.To, m.From
+		}
+		messages = append(messages, m)
+	}
+	return messages
+}
+
+func (r *route) appendMessages(messages []Message, comm otf2.CommID, from, to Time) []Message {
+	sends, first := between(r.sends, from-r.behind, to+r.ahead+1)
+	for i, s := range sends {
+		if e := r.mate(first + i); e != nil && max(s.time, e.time) >= from && min(s.time, e.time) <= to {
+			messages = append(messages, Message{Send, s.location, e.location, s.time, e.time, s.number, s.tag, comm})
+		}
+	}
+	return messages
+}
+
+// mate returns the receive of a send, or nil.
+func (r *route) mate(send int) *end {
+	if r.mates != nil {
+		send = int(r.mates[send])
+	}
+	if send < 0 || send >= len(r.receives) {
+		return nil
+	}
+	return &r.receives[send]
+}
+
+// route is empty until both of its processes have been read.
+func (x *Index) route(key routeKey) *route {
+	match, known := x.routes.Load(key)
+	if !known {
+		unread := func(id otf2.LocationID) bool { return x.track(id) == nil }
+		if slices.ContainsFunc(x.Processes[key.from].Locations, unread) || slices.ContainsFunc(x.Processes[key.to].Locations, unread) {
+			return new(route)
+		}
+		match, _ = x.routes.LoadOrStore(key, sync.OnceValue(func() *route { return x.match(key) }))
+	}
+	return match.(func() *route)()
+}
+
+func (x *Index) match(key routeKey) *route {
+	r := &route{sends: x.ends(key.from, key.to, key.comm, Send), receives: x.ends(key.to, key.from, key.comm, receive)}
+	for i := range min(len(r.sends), len(r.receives)) {
+		if r.sends[i].tag != r.receives[i].tag || i+1 < len(r.receives) && r.receives[i].number > r.receives[i+1].number {
+			r.matchByTag()
+			break
+		}
+	}
+	for i, s := range r.sends {
+		if e := r.mate(i); e != nil {
+			r.ahead, r.behind = max(r.ahead, s.time-e.time), max(r.behind, e.time-s.time)
+		}
+	}
+	return r
+}
+
+// matchByTag gives each send to the receive with its tag that was posted first. Those of several threads go by time.
+func (r *route) matchByTag() {
+	order := make([]int32, len(r.receives))
+	for i := range order {
+		order[i] = int32(i)
+	}
+	if !slices.ContainsFunc(r.receives, func(e end) bool { return e.location != r.receives[0].location }) {
+		slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(r.receives[a].number, r.receives[b].number) })
+	}
+	first, following := map[uint32]int32{}, make([]int32, len(order)) // positions plus one
+	for _, i := range slices.Backward(order) {
+		tag := r.receives[i].tag
+		following[i], first[tag] = first[tag], i+1
+	}
+	r.mates = make([]int32, len(r.sends))
+	for i, s := range r.sends {
+		if r.mates[i] = first[s.tag] - 1; r.mates[i] >= 0 {
+			first[s.tag] = following[r.mates[i]]
+		}
+	}
+}
+
+// ends gathers the transfers of all threads of a process with a peer.
+func (x *Index) ends(own, peer otf2.ProcessID, comm otf2.CommID, transfer Transfer) []end {
+	var lists [][]end
+	for _, id := range x.Processes[own].Locations {
+		for _, l := range x.track(id).links {
+			if l.transfer == transfer && l.comm == comm && x.Locations[l.peer].Process == peer {
+				lists = append(lists, l.ends)
+			}
+		}
+	}
+	if len(lists) == 1 {
+		return lists[0]
+	}
+	all := slices.Concat(lists...)
+	slices.SortStableFunc(all, func(a, b end) int { return cmp.Compare(a.time, b.time) })
+	return all
+}
+
+// An Operation is one blocking collective, as some of its members took part in it.
+type Operation struct {
+	Op    otf2.Op
+	Comm  otf2.CommID
+	Root  otf2.LocationID // or None
+	Parts []Visit         // with a location and times only
+}
+
+// Collectives returns the blocking collectives of some locations that touch a window, apart from those of
+// communicators that have too many there to tell apart.
+func (x *Index) Collectives(locations []otf2.LocationID, window *Window) (operations []*Operation) {
+	const spacing = 24
+	known := map[[2]int]*Operation{}
+	from, to := window.ticks()
+	for _, id := range locations {
+		t := x.track(id)
+		if t == nil {
+			continue
+		}
+		for _, s := range t.collectives {
+			first := sort.Search(len(s.parts), func(i int) bool { return s.parts[i].to >= from })
+			last := sort.Search(len(s.parts), func(i int) bool { return s.parts[i].from > to })
+			if (last-first)*spacing > window.Columns || len(x.Members(s.comm, id)) < 2 {
+				continue
+			}
+			for n := first; n < last; n++ {
+				p, key := s.parts[n], [2]int{int(s.comm), n}
+				if known[key] == nil {
+					known[key] = &Operation{Op: p.op, Comm: s.comm, Root: x.Peer(s.comm, id, p.root)}
+					operations = append(operations, known[key])
+				}
+				known[key].Parts = append(known[key].Parts, Visit{Location: id, From: p.from, To: p.to})
+			}
+		}
+	}
+	return operations
+}
