@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"cubist/arrow"
 	"cubist/cube"
@@ -48,7 +49,7 @@ func (r Run) Assemble() *cube.Experiment {
 	for _, metric := range metrics {
 		a.addMetric(metric, func(values []float64) { a.gather(metric, values) })
 	}
-	a.Attrs = append(cube.Attrs{{Key: "Creator", Value: "cubist"}}, a.members[0].Attrs...)
+	a.Attrs = append(a.Attrs, a.members[0].Attrs...)
 	if !r.Complete() {
 		a.markIncomplete(r.MissingRanks())
 	}
@@ -68,6 +69,7 @@ func (a *assembly) buildSystem() {
 		onHost[m.Host], a.location = append(onHost[m.Host], i), append(a.location, m.number(cube.ID(total)))
 		total += len(m.Threads)
 	}
+	a.Attrs = cube.Attrs{{Key: "Creator", Value: "cubist"}, {Key: "Hosts", Value: listHosts(hosts)}}
 	s.Locations = make([]cube.Location, total)
 	for _, host := range hosts {
 		node := cube.ID(len(parent))
@@ -87,6 +89,15 @@ func (a *assembly) buildSystem() {
 		}
 	}
 	s.Link(parent)
+}
+
+// listHosts names a few. The system tree has all.
+func listHosts(hosts []string) string {
+	const most = 4
+	if len(hosts) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(hosts[:most-1], ", "), len(hosts)-most+1)
+	}
+	return strings.Join(hosts, ", ")
 }
 
 // number returns the location of each thread, counting from a first one.

@@ -38,13 +38,12 @@ type outcome struct {
 	collectorMegabytes float64
 }
 
-func newBench(programs string) (*bench, error) {
+func newBench(programs, dir string) (*bench, error) {
 	programs, err := filepath.Abs(programs)
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "cubist-overhead")
-	if err != nil {
+	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
 	_, source, _, _ := runtime.Caller(0)
@@ -101,7 +100,9 @@ func (r row) line(path string, t tool) string {
 		line = fmt.Sprintf("mpirun --use-hwthread-cpus --bind-to hwthread -n %d %s", r.ranks, line)
 	}
 	if t == cubist && !r.unlinked {
-		line = fmt.Sprintf("cubist run -o out %s -- %s", r.flags, line)
+		line = fmt.Sprintf("cubist run -o out --trace=%t %s -- %s", r.traced, r.flags, line)
+	} else if t == scoreP && r.traced {
+		line = "SCOREP_ENABLE_TRACING=true SCOREP_ENABLE_PROFILING=false SCOREP_TOTAL_MEMORY=1G " + line
 	}
 	return fmt.Sprintf("export OMP_NUM_THREADS=%d; %s", threads, line)
 }

@@ -16,24 +16,30 @@ import (
 func main() {
 	pattern := flag.String("rows", "", "print only the rows whose names match this `REGEXP`, in any case")
 	rounds := flag.Int("rounds", 5, "how often each command runs")
+	dir := flag.String("dir", "", "build and run in this `FOLDER`, and keep the programs for the next time")
 	flag.Parse()
 	wanted, err := regexp.Compile("(?i)" + *pattern)
 	if flag.NArg() != 1 || err != nil || *rounds < 1 {
-		fmt.Fprintln(os.Stderr, "usage: overhead [-rows REGEXP] [-rounds N] PROGRAMS")
+		fmt.Fprintln(os.Stderr, "usage: overhead [-rows REGEXP] [-rounds N] [-dir FOLDER] PROGRAMS")
 		os.Exit(2)
 	}
-	if err := benchmark(flag.Arg(0), wanted, *rounds); err != nil {
+	if err := benchmark(flag.Arg(0), *dir, wanted, *rounds); err != nil {
 		fmt.Fprintln(os.Stderr, "overhead:", err)
 		os.Exit(1)
 	}
 }
 
-func benchmark(programs string, wanted *regexp.Regexp, rounds int) error {
-	b, err := newBench(programs)
+func benchmark(programs, dir string, wanted *regexp.Regexp, rounds int) (err error) {
+	if dir == "" {
+		if dir, err = os.MkdirTemp("", "cubist-overhead"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+	}
+	b, err := newBench(programs, dir)
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(b.dir)
 	fmt.Println("| Measure | Unmeasured | cubist adds | Score-P adds | Collector |\n| --- | --: | --: | --: | --: |")
 	for _, r := range rows {
 		if wanted.MatchString(r.name) {

@@ -15,7 +15,8 @@ type row struct {
 	flags    string // of `cubist run`
 	unit     string
 	figure   func(outcome) float64
-	ranks    int  // 0 for no launcher, and everyCore for one on each
+	ranks    int // 0 for no launcher, and everyCore for one on each
+	traced   bool
 	watched  bool // by a viewer
 	alone    bool // Score-P has nothing like it
 	unlinked bool // cubist's build of it runs without cubist
@@ -44,6 +45,11 @@ var rows = []row{
 	{name: "Barrier", program: "overhead", args: "barrier 50000"},
 	{name: "Parallel region, libomp", program: "libomp", args: "parallel 20000", alone: true},
 	{name: "Barrier, libomp", program: "libomp", args: "barrier 50000", alone: true},
+	// Each of these has enough events to fill the rings, so that the collector has to write while it is timed.
+	{name: "Traced function call, `--exact`", program: "overhead", args: "calls 1000000", flags: "--exact", traced: true},
+	{name: "Traced ping-pong round trip", program: "overhead", args: "pingpong 100000", ranks: 2, traced: true},
+	{name: "Traced parallel region", program: "overhead", args: "parallel 100000", traced: true},
+	{name: "Traced barrier", program: "overhead", args: "barrier 300000", traced: true},
 	wholeRun(row{name: "Whole run of `heat.c`", program: "heat", args: "1024 6000"}),
 	wholeRun(row{name: "Whole run of LAMMPS", program: "lmp", args: "-in in.melt -log none", alone: true}),
 	wholeRun(row{name: "Whole run of `templates.cpp`", program: "templates", args: "500"}),

@@ -45,13 +45,7 @@ func newProcess(s *segment, pid int, c *catalogue, run *settings.Settings) *proc
 	p.PID, p.State, p.Idle = pid, pieces.Running, true
 	p.Host, _ = os.Hostname()
 	p.Started = time.Now().Add(-p.sinceStart())
-	// A process that has gone already is named by MPI, or else needs no rank.
-	environment, _ := os.ReadFile(p.procFile("environ"))
-	p.Rank, p.Ranks = settings.LauncherRank(func(name string) string {
-		_, value, _ := bytes.Cut(slices.Concat([]byte{0}, environment), []byte("\x00"+name+"="))
-		value, _, _ = bytes.Cut(value, []byte{0})
-		return string(value)
-	})
+	p.readEnvironment()
 	return p
 }
 

@@ -58,16 +58,22 @@ func Run(ctx context.Context, command []string, o Options) error {
 	}
 	p := &plan{path: path, command: command, environment: os.Environ()}
 	rank, ranks := settings.LauncherRank(os.Getenv)
+	s := new(settings.Settings)
+	if ranks > 0 && (isLauncher(path) || inInteractiveJob()) {
+		rank, ranks, s.Outer = 0, 0, settings.Task(os.Getenv)
+	}
+	if s.Supervised = ranks == 0; rank == 0 {
+		s.Attrs = metadata(ctx)
+	}
 	tell := func(format string, args ...any) {
 		if rank == 0 {
 			fmt.Fprintf(os.Stderr, "cubist: "+format+"\n", args...)
 		}
 	}
-	s := &settings.Settings{Attrs: metadata(ctx), Supervised: ranks == 0}
 	if err := cmp.Or(p.prepareFilter(o, s), p.prepareCounters(o, s), p.prepareTrace(o, s), p.prepareServer(o, s)); err != nil {
 		return err
 	}
-	if err := p.prepare(ctx, o, s, tell); err != nil {
+	if err := p.prepare(ctx, o, s, ranks, tell); err != nil {
 		tell("%v, so %s runs unmeasured", err, command[0])
 		p.environment = os.Environ()
 	}
@@ -78,7 +84,7 @@ func Run(ctx context.Context, command []string, o Options) error {
 	return p.supervise()
 }
 
-func (p *plan) prepare(ctx context.Context, o Options, s *settings.Settings, tell func(string, ...any)) error {
+func (p *plan) prepare(ctx context.Context, o Options, s *settings.Settings, ranks int, tell func(string, ...any)) error {
 	program := measuredProgram(p.path, p.command)
 	if err := cmp.Or(inspect(program), checkFileLimit()); err != nil {
 		return err
@@ -95,7 +101,7 @@ func (p *plan) prepare(ctx context.Context, o Options, s *settings.Settings, tel
 		return err
 	}
 	id := rand.Text()
-	if !s.Supervised {
+	if ranks > 1 {
 		id = jobIdentity()
 	}
 	wanted := cmp.Or(o.Dir, "cubist-"+filepath.Base(program))

@@ -15,6 +15,15 @@ var launcher = regexp.MustCompile(`^(mpirun|mpiexec|orterun|prterun|srun|aprun|j
 
 func isLauncher(path string) bool { return launcher.MatchString(filepath.Base(path)) }
 
+// inInteractiveJob reports whether this is typed into the shell of `srun --pty`, which Slurm counts as a task.
+func inInteractiveJob() bool {
+	terminal, err := os.Open("/dev/tty")
+	if err == nil {
+		_ = terminal.Close()
+	}
+	return err == nil && os.Getenv("SLURM_PTY_PORT") != ""
+}
+
 // measuredProgram looks past a launcher and its options for the program that the user means. It only serves to name the
 // run and to explain why it cannot be measured.
 func measuredProgram(path string, command []string) string {

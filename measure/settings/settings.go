@@ -25,6 +25,9 @@ type Settings struct {
 	Server string // the URL to stream to
 	Run    string // tells the run from all others, and is the same on all its nodes
 
+	// Outer is the [Task] that `cubist run` was started in, if the run's processes are not the tasks of that launch.
+	Outer string
+
 	TraceLimit int64 // in bytes; 0 unless the run is traced
 }
 
@@ -53,4 +56,10 @@ func LauncherRank(getenv func(string) string) (rank, ranks int) {
 		}
 	}
 	return 0, 0
+}
+
+// Task tells one task of one launch from those of the launches inside it.
+func Task(getenv func(string) string) string {
+	rank, ranks := LauncherRank(getenv)
+	return fmt.Sprintf("%d of %d in %s", rank, ranks, getenv("SLURM_STEP_ID"))
 }

@@ -73,12 +73,32 @@ type residual struct {
 }
 
 func (c *clock) follow(reference *clock, own, theirs []*member) {
-	carry := func(t otf2.Time) otf2.Time { return reference.part.ticksAt(c.part.date(t)) }
-	var residuals []residual
-	first, last := own[0].Started, own[0].To
+	first, last := own[0].Started, own[0].Latest
 	for _, m := range own {
-		first, last = min(first, m.Started), max(last, m.To)
-		at := slices.IndexFunc(theirs, func(other *member) bool { return other.world == m.world && other.Meetings != nil })
+		first, last = min(first, m.Started), max(last, m.Latest)
+	}
+	slope := 0.0
+	carry := func(t otf2.Time) otf2.Time {
+		return reference.part.ticksAt(c.part.date(t)) + otf2.Time(slope*float64(t-first))
+	}
+	// A steady drift of the wall clocks is taken out first, since it would blur the medians, and goes on past both ends.
+	points := summarize(residualsOf(own, theirs, carry))
+	if a, b := points[0], points[len(points)-1]; b.time > a.time {
+		slope = float64(b.likely-a.likely) / float64(b.time-a.time)
+		points = summarize(residualsOf(own, theirs, carry))
+	}
+	points = slices.Concat([]residual{{time: first, likely: points[0].likely}}, points,
+		[]residual{{time: last + 1, likely: points[len(points)-1].likely}})
+	for _, p := range points {
+		if p.time >= first && (c.offsets == nil || p.time > c.offsets[len(c.offsets)-1].Time) {
+			c.offsets = append(c.offsets, otf2.ClockOffset{Time: p.time, Offset: carry(p.time) + p.likely - p.time})
+		}
+	}
+}
+
+func residualsOf(own, theirs []*member, carry func(otf2.Time) otf2.Time) (residuals []residual) {
+	for _, m := range own {
+		at := slices.IndexFunc(theirs, func(other *member) bool { return other.world == m.world && len(other.Meetings) > 0 })
 		for i := 0; at >= 0 && i < len(m.Meetings); i++ {
 			here, all := m.Meetings[i], theirs[at].Meetings
 			if j := slices.IndexFunc(all, func(there Meeting) bool { return there.Number == here.Number }); j >= 0 {
@@ -89,14 +109,7 @@ func (c *clock) follow(reference *clock, own, theirs []*member) {
 			}
 		}
 	}
-	points := summarize(residuals)
-	points = slices.Concat([]residual{{time: first, likely: points[0].likely}}, points,
-		[]residual{{time: last + 1, likely: points[len(points)-1].likely}})
-	for _, p := range points {
-		if p.time >= first && (c.offsets == nil || p.time > c.offsets[len(c.offsets)-1].Time) {
-			c.offsets = append(c.offsets, otf2.ClockOffset{Time: p.time, Offset: carry(p.time) + p.likely - p.time})
-		}
-	}
+	return residuals
 }
 
 // summarize returns the median residual of each span, kept within what its meetings allow. There is at least one.

@@ -58,8 +58,10 @@ func (t *track) reach(index int32, time otf2.Time) {
 func (t *track) push(index int32, time otf2.Time, implied bool) {
 	n := &t.nodes[index]
 	n.open++
-	t.stack = append(t.stack, frame{node: index, region: n.region, role: n.role, implied: implied, entered: time, team: otf2.None})
+	// A literal would be built in small stores and copied in wide loads, which stalls the processor.
+	t.stack = append(t.stack, frame{})
 	f := &t.stack[len(t.stack)-1]
+	f.node, f.region, f.role, f.implied, f.entered, f.team = index, n.region, n.role, implied, time, otf2.None
 	if n.role == otf2.RoleFunction && !t.early && len(t.totals) == 0 {
 		t.writer.Enter(time, n.region)
 		return
