@@ -48,6 +48,8 @@ func (s *Server) visitOrExplain(w http.ResponseWriter, r *http.Request, shown ..
 	case errors.Is(err, live.ErrNotStarted):
 		s.wait(w, r, http.StatusAccepted, "Waiting for "+shown[max(0, slices.IndexFunc(shown, (*library.Report).MayGrow))].Experiment.Title,
 			"Nothing has been measured yet. The page opens when the program makes its first measured call.")
+	case errors.Is(err, library.ErrNotAnalysed):
+		s.awaitAnalysis(w, r, shown)
 	default:
 		fail(w, r, http.StatusUnprocessableEntity, "This profile cannot be opened", explore.Sentence(err))
 	}

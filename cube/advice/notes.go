@@ -22,6 +22,8 @@ func (s *search) notes() (notes []string, caveat string) {
 	}
 	incomplete, unmeasured := s.Attrs.Get(pieces.IncompleteKey), s.Attrs.Get(pieces.UnmeasuredKey)
 	note(incomplete != "", "This covers the run only as far as it got: %s.", incomplete)
+	remarks := s.Attrs.Get(pieces.RemarksKey)
+	note(remarks != "", "%s", remarks)
 
 	onDevices := s.hasDeviceLocations()
 	if unmeasured == "" && !onDevices && s.callsDevice() {

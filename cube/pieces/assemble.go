@@ -15,6 +15,8 @@ import (
 const (
 	// IncompleteKey is present if a process did not end normally, or has not yet.
 	IncompleteKey = "cubist::incomplete"
+	// RemarksKey has sentences on what the analysis of a trace corrected or left out.
+	RemarksKey = "cubist::analysis"
 	// UnmeasuredKey says what the program used that was not measured, as in "a GPU".
 	UnmeasuredKey = "Unmeasured"
 	// StoppedMetric counts, in an incomplete profile, the threads that were in each call path at the end.

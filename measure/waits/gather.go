@@ -2,9 +2,12 @@ package waits
 
 import (
 	"cmp"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"cubist/cube"
+	"cubist/cube/load"
 	"cubist/measure/otf2"
 	"cubist/measure/waits/clock"
 	"cubist/measure/waits/evidence"
@@ -37,7 +40,7 @@ func (p *partition) firstDamage() string {
 	}
 	var own []byte
 	if p.peer.Least(vote) == int64(p.peer.Self) && p.damage != nil {
-		own = []byte(p.damage.Error())
+		own = []byte(strings.ReplaceAll(load.Plain(p.damage).Error(), filepath.Dir(p.trace.Anchor)+string(filepath.Separator), ""))
 	}
 	return string(mesh.Gather(p.peer, own))
 }

@@ -7,6 +7,7 @@ import (
 	"cubist/arrow"
 	"cubist/cube"
 	"cubist/cube/cubex"
+	"cubist/cube/pieces"
 	"cubist/measure/otf2"
 	"cubist/measure/waits/evidence"
 )
@@ -18,9 +19,6 @@ type Report struct {
 	Events   int64
 }
 
-// RemarksKey is the attribute of a report that says what was corrected or left out.
-const RemarksKey = "Analysis"
-
 // Write writes a .cubex file that also holds the evidence.
 func (r *Report) Write(w io.Writer) error {
 	if err := r.Evidence.Write(w); err != nil {
@@ -28,7 +26,7 @@ func (r *Report) Write(w io.Writer) error {
 	}
 	e := *r.Experiment
 	if remarks := r.Evidence.Remarks; len(remarks) > 0 {
-		e.Attrs = append(cube.Attrs{{Key: RemarksKey, Value: strings.Join(remarks, " ")}}, e.Attrs...)
+		e.Attrs = append(cube.Attrs{{Key: pieces.RemarksKey, Value: strings.Join(remarks, " ")}}, e.Attrs...)
 	}
 	return cubex.Write(w, &e)
 }

@@ -10,6 +10,9 @@ import (
 
 // Region returns a region of a trace as a profile has it.
 func Region(r otf2.Region) cube.Region {
+	if r.Role == otf2.RoleArtificial {
+		r.Canonical = "" // Score-P keeps the command line there, which a share link must not show.
+	}
 	return cube.Region{
 		Name: r.Name, MangledName: cmp.Or(r.Canonical, r.Name), Paradigm: r.Paradigm.String(), Role: r.Role.String(),
 		File: r.File, Begin: cmp.Or(r.BeginLine, -1), End: cmp.Or(r.EndLine, -1), Description: r.Description,

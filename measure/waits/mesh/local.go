@@ -2,6 +2,8 @@ package mesh
 
 import (
 	"context"
+	"fmt"
+	"runtime/debug"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -22,7 +24,14 @@ func Run(ctx context.Context, partitions int, work func(context.Context, Link) e
 		h.ended.Broadcast()
 	})()
 	for self := range partitions {
-		group.Go(func() error { return work(ctx, &localLink{hall: h, self: self, in: make([][]byte, partitions)}) })
+		group.Go(func() (err error) {
+			defer func() { // A server outlives a trace that nobody foresaw.
+				if fault := recover(); fault != nil {
+					err = fmt.Errorf("internal error: %v\n%s", fault, debug.Stack())
+				}
+			}()
+			return work(ctx, &localLink{hall: h, self: self, in: make([][]byte, partitions)})
+		})
 	}
 	return group.Wait()
 }
