@@ -80,6 +80,18 @@ func TestAnalysisAgreesWithScalasca(t *testing.T) {
 	}
 }
 
+// Scalasca's costs fall 5% short of this trace's waits.
+func TestTheCostsOfCollectivesAddUpToTheirWaits(t *testing.T) {
+	report, _ := analyze(t, cubetest.Corpus(t, "measured", "heat-hybrid"))
+	totals := map[string]float64{}
+	for _, r := range dump(t, report, "metric", "--remap") {
+		totals[r["metric"]] = r.number(t, "value")
+	}
+	if waited, charged := totals["mpi_wait_nxn"], totals["delay_n2n_aggregate"]; waited == 0 || math.Abs(charged/waited-1) > 1e-9 {
+		t.Errorf("the waits are %v, and their costs %v", waited, charged)
+	}
+}
+
 func TestAnalyzeWritesBesideTheTraceAndOverwritesNothing(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "my run")
 	if err := os.CopyFS(dir, os.DirFS(cubetest.Corpus(t, "measured", "waits"))); err != nil {

@@ -17,8 +17,8 @@ func TestTheProfilesCountersAreMergedIntoAWholeTrace(t *testing.T) {
 		b.Properties = map[string]string{"CUBIST::PARTIAL": partial}
 		b.Rank(0).Enter("main", 0).Call("solve", 1, 9).Leave(10)
 		trace, profile := b.Open(t), cubetest.New("main(solve(throttled))", 1, 1)
-		cubetest.AddMetric(profile, "", "time", 7, 7, 7)
-		cubetest.AddMetric(profile, "", "PAPI_FP_OPS", 1, 20, 300)
+		cubetest.AddMetric(profile, "", "time", 7.0, 7, 7)
+		cubetest.AddMetric(profile, "", "PAPI_FP_OPS", int64(1), 20, 300)
 		path := filepath.Join(filepath.Dir(trace.Anchor), "profile.cubex")
 		if err := output.Replace(path, func(w io.Writer) error { return cubex.Write(w, profile) }); err != nil {
 			t.Fatal(err)

@@ -165,6 +165,10 @@ func (m model) chargeDelay(c *call) {
 		m.add("mpi_wait_propagating_l"+kind[4:5], c, c.spread*float64(c.wait))
 	}
 	if excess+waited == 0 {
+		m.results[cell{metric: "unexplained_" + kind}] += float64(c.wait)
+		for kind, cost := range c.inherited {
+			m.results[cell{metric: "unexplained_" + kind}] += cost
+		}
 		return
 	}
 	charge := func(kind, term string, factor float64) {
@@ -218,14 +222,17 @@ func TestRandomProgramsAgreeWithTheModel(t *testing.T) {
 	}
 }
 
+// A wait is explained unless its cause had neither more work nor a wait of its own.
 // Scalasca fails this where members of a collective last met its cause at different points.
-func TestEveryWaitInACollectiveIsChargedInFull(t *testing.T) {
+func TestEveryWaitInACollectiveIsChargedInFullIfItIsExplained(t *testing.T) {
 	for seed := range uint64(20) {
-		_, found := analyze(t, randomProgram(seed, 300, 20).Open(t), Options{})
+		p := randomProgram(seed, 300, 20)
+		_, found := analyze(t, p.Open(t), Options{})
+		modelled := runModel(p)
 		for metric, kind := range modelDelays {
 			waited, charged := found.total(metric), found.total("delay_"+kind)+found.total("delay_"+kind+"_longterm")
 			// The share of a message's wait is capped at the excess of its cause.
-			if lost := waited - charged; lost < -1e-9*waited || lost > 1e-9*waited && !strings.HasPrefix(kind, "late") {
+			if lost := waited - charged - modelled.total("unexplained_"+kind); lost < -1e-9*waited || lost > 1e-9*waited && !strings.HasPrefix(kind, "late") {
 				t.Errorf("seed %d: %s is %v, and its costs are %v", seed, metric, waited, charged)
 			}
 		}
