@@ -1,8 +1,9 @@
 // Forms that call the API, as the Share dialog and the People page have them. A form's `data-api` is its method and
 // path, and `data-shows` names the element for the secret that comes back. Elements with `data-fresh` are then renewed.
 
+import { api } from "./api.js";
 import { all, around, one } from "./dom.js";
-import { address, leaveIfShutOut } from "./home.js";
+import { leaveIfShutOut } from "./home.js";
 
 /** @typedef {{id: string, url?: string, token?: string}} Issued */
 
@@ -61,10 +62,7 @@ async function call(form) {
   const body = Object.fromEntries(fields);
   if (fields.has("days")) body.days = Number(body.days);
   if (fields.has("reveal")) body.reveal = Object.fromEntries(fields.getAll("reveal").map((name) => [name, true]));
-  const answer = await fetch(address(path), { method, body: JSON.stringify(body) });
-  const result = await answer.json().catch(() => ({}));
-  if (!answer.ok) throw new Error(result.error ?? `The server answers ${answer.status}.`);
-  return result;
+  return api(method, path, body);
 }
 
 /**

@@ -1,7 +1,7 @@
 // The panel of notes: opens it, and sends what the viewer writes there. What is saved comes back by the socket.
 
+import { api } from "./api.js";
 import { all, around, one } from "./dom.js";
-import { address } from "./home.js";
 import { tell } from "./messages.js";
 
 const panel = one("#company");
@@ -46,11 +46,10 @@ export function showNoteTimes() {
  */
 async function save(method, path, body) {
   try {
-    const answer = await fetch(address(`api/notes${path}`), { method, body: body && JSON.stringify(body) });
-    if (!answer.ok) tell((await answer.json()).error, "notice");
-    return answer.ok;
-  } catch {
-    tell("The server cannot be reached, so nothing was saved. Try again when it is back.", "notice");
+    await api(method, `api/notes${path}`, body);
+    return true;
+  } catch (error) {
+    tell(`Nothing was saved. ${Object(error).message}`, "notice");
     return false;
   }
 }
