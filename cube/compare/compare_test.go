@@ -158,7 +158,7 @@ func TestDifferencesAreThoseOfTheAlgebra(t *testing.T) {
 		want(t, "the sum of the changes", near(r.Increases.Sum+r.Decreases.Sum, r.Total.Difference()), true)
 
 		// Peaks by call go through the processes, and a total goes through the locations.
-		c = must(c.Runs.Compare(Setup{"AB", "A", "B", Maxima}))
+		c = must(c.Compare(Setup{"AB", "A", "B", Maxima}))
 		selection := c.Select(c.Metrics.Own(c.Metrics.Find("execution")))
 		selection.Metrics = append(selection.Metrics, c.Metrics.Whole(c.Metrics.Find("mpi"))...)
 		byCall := must(c.ByCall(selection))

@@ -1,10 +1,11 @@
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, test } from "node:test";
+import { linksOf } from "./comparisons.js";
 import { binary, launch, scratch, serve, Viewer } from "./harness.js";
 
 const browser = await launch();
@@ -158,4 +159,28 @@ test("a streamed run outlives a restart of its server", { timeout }, async () =>
   await viewer.page.locator("#live").waitFor({ state: "hidden" });
   assert.deepEqual(await viewer.selected("call"), ["MPI_Sendrecv"]);
   viewer.tolerated = /WebSocket connection|status of 404/;
+});
+
+test("a run is compared with a finished one while it goes on", { timeout }, async () => {
+  const folders = ["a", "b"].map((name) => join(scratch, `compared-${name}`));
+  for (const folder of folders) mkdirSync(folder);
+  await using finished = measure(folders[0]);
+  for (const stage of ["grow", "hang", "finish"]) finished.tell(stage);
+  assert.equal(await finished.status(), 0);
+
+  await using run = measure(folders[1]);
+  await using server = await serve(["--wait", ...folders.map((folder) => join(folder, "out"))]);
+  await using viewer = await watch((await linksOf(server, 2)).together);
+  const { page } = viewer;
+  await page.getByText("is still running").waitFor();
+  const running = page.locator("#setup li", { hasText: "live" });
+  if ((await running.getAttribute("data-role")) === "baseline") await viewer.press("call", "b");
+  await viewer.row("call", "MPI_Allreduce").getByText("gone").waitFor();
+  await grows(viewer, "call", "MPI_Sendrecv");
+  await viewer.click(page.getByRole("button", { name: "Pause" }));
+  await viewer.click(page.getByRole("button", { name: "Resume" }));
+
+  for (const stage of ["grow", "hang", "finish"]) run.tell(stage);
+  await running.waitFor({ state: "detached" });
+  assert.equal(await page.getByText("is still running").count(), 0);
 });

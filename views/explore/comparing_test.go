@@ -128,7 +128,7 @@ func TestSidesTakeTurnsWhereTheyHaveNoRoom(t *testing.T) {
 	for width, want := range map[float64]string{1000: "ABCDE ABCDE", 500: "ABCE ADE ABCE", 440: "ABE ACE ADE ABE", 200: "AE BC D AE"} {
 		v, got := compareRuns(t, "", before(), before(), before(), before(), after()), ""
 		v.screen.Panes[callPane].Width = width
-		for range strings.Fields(want) {
+		for range strings.FieldsSeq(want) {
 			for _, column := range v.pane(callPane).Columns.Sides {
 				got += column.Letter
 			}
