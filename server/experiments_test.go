@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"cubist/cube/text"
 	"cubist/server/access"
 )
 
@@ -88,6 +89,30 @@ func TestAnExperimentGoesFromUploadToPurge(t *testing.T) {
 	s.owner.expect(http.StatusNoContent, "DELETE /api/experiments/"+id, "")
 	s.owner.expect(http.StatusNoContent, "DELETE /api/trash?id="+id, "")
 	s.owner.expect(http.StatusNotFound, "GET /api/experiments/"+id, "")
+}
+
+func TestTheShareDialogOffersToPushTheWholeExperiment(t *testing.T) {
+	folder := t.TempDir()
+	for _, name := range []string{"a b.cubex", "run/profile.cubex", "run/scout.cubex"} {
+		writeProfile(t, filepath.Join(folder, name), "main", 1)
+	}
+	for _, e := range start(t, folder).library.All() {
+		got := pushCommand(&access.Visitor{Role: access.Admin}, e.Reports[0])
+		if want := "cubist push " + text.ShellPath(filepath.Join(folder, e.Title)) + " --server TEAM-SERVER"; got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestEachRouteOfTheAPIIsDocumented(t *testing.T) {
+	s, _ := startOne(t)
+	manual, err := os.ReadFile("../docs/api.md")
+	must(t, err)
+	for _, route := range s.routes {
+		if strings.Contains(route.pattern, " /api/") && !strings.Contains(string(manual), "`"+route.pattern+"`") {
+			t.Errorf("docs/api.md lacks `%s`", route.pattern)
+		}
+	}
 }
 
 func TestMistakesGetTheirStatus(t *testing.T) {

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -127,8 +128,10 @@ func (s *Server) titlesOf(page string) (titles []string) {
 // pushCommand tells only an admin where files lie.
 func pushCommand(visitor *access.Visitor, report *library.Report) string {
 	file := "PATH"
-	if visitor.May(access.Administer) && report.Experiment.Origin == library.Watched && !report.IsAnalysis() {
-		file = text.ShellPath(report.Path())
+	if e := report.Experiment; visitor.May(access.Administer) && e.Path() != "" {
+		if file = text.ShellPath(e.Path()); e.Title != filepath.Base(e.Path()) {
+			file += " --name " + text.ShellWord(e.Title)
+		}
 	}
 	return "cubist push " + file + " --server TEAM-SERVER"
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,7 +19,7 @@ import (
 
 // openInTurn prints the most memory that a server takes while one viewer opens 100 large experiments, one after the
 // other. They are links to the generated profiles in a folder, each shape in turn.
-func openInTurn(ctx context.Context, dir string) error {
+func (o *options) openInTurn(ctx context.Context, dir string) error {
 	const experiments = 100
 	scratch, err := os.MkdirTemp("", "cubist-bench")
 	if err != nil {
@@ -28,8 +29,12 @@ func openInTurn(ctx context.Context, dir string) error {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return err
 	}
+	shapes := slices.DeleteFunc(slices.Clone(synth.Shapes), func(s synth.Shape) bool { return !o.only.MatchString(s.Name) })
+	if len(shapes) == 0 {
+		return fmt.Errorf("no shape matches %s", &o.only)
+	}
 	for i := range experiments {
-		name := synth.Shapes[i%len(synth.Shapes)].Name + ".cubex"
+		name := shapes[i%len(shapes)].Name + ".cubex"
 		if err := os.Symlink(filepath.Join(dir, name), filepath.Join(scratch, fmt.Sprintf("%03d-%s", i, name))); err != nil {
 			return err
 		}

@@ -44,7 +44,7 @@ func main() {
 	case flag.NArg() == 2 && flag.Arg(0) == "generate":
 		err = generate(flag.Arg(1), synth.Shapes)
 	case flag.NArg() == 2 && flag.Arg(0) == "library":
-		err = openInTurn(context.Background(), flag.Arg(1))
+		err = o.openInTurn(context.Background(), flag.Arg(1))
 	default:
 		flag.Usage()
 		os.Exit(2)

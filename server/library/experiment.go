@@ -48,6 +48,7 @@ type Experiment struct {
 	Cache string
 
 	place       string // the hash of stored files, or the folder of watched ones
+	dir         string // where its files are
 	contents    contents
 	application string // as a person set it
 	// version stands for the state of the files, and summarized for the one that the summary is of.
@@ -90,6 +91,14 @@ func (e *Experiment) IsSummarized() bool { return e.summarized == e.version }
 
 func (e *Experiment) isStored() bool { return !e.IsWatched() && e.place != "" }
 
+// Path returns the experiment's directory, or its file if it shares a folder with others. It is "" for one in memory.
+func (e *Experiment) Path() string {
+	if e.Origin == Watched && e.ID != Identify(filepath.Base(e.place), e.place) {
+		return cmp.Or(e.Trace, e.Reports[0].path)
+	}
+	return e.dir
+}
+
 // Path returns where the report's file is, or will be.
 func (r *Report) Path() string { return r.path }
 
@@ -104,21 +113,16 @@ func (r *Report) MayGrow() bool {
 // analysed is the name of the report that cubist makes from a trace.
 const analysed = "trace.cubex"
 
-func (l *Library) dirOf(e *Experiment) string {
-	if e.isStored() {
-		return l.store.path(e.place)
-	}
-	return e.place
-}
-
 // complete works out what follows from the stored fields.
 func (l *Library) complete(e *Experiment) {
-	dir := l.dirOf(e)
+	if e.dir = e.place; e.isStored() {
+		e.dir = l.store.path(e.place)
+	}
 	if e.Folder, e.Trace, e.Cache, e.Reports = "", "", "", nil; e.Origin == Watched {
-		e.Folder = dir
+		e.Folder = e.dir
 	}
 	for _, name := range e.contents.Reports {
-		r := &Report{ID: e.ID, path: filepath.Join(dir, name)}
+		r := &Report{ID: e.ID, path: filepath.Join(e.dir, name)}
 		standsAlone := len(e.contents.Reports) == 1 && !slices.Contains(load.WaitStates, name)
 		if !standsAlone && name != "." && name != result.Profile {
 			r.ID += "." + addressable(name)
@@ -129,7 +133,7 @@ func (l *Library) complete(e *Experiment) {
 		e.Reports = append(e.Reports, r)
 	}
 	if e.contents.Trace != "" {
-		e.Trace, e.Cache = filepath.Join(dir, e.contents.Trace), filepath.Join(l.store.cache(e.ID), e.contents.TraceVersion)
+		e.Trace, e.Cache = filepath.Join(e.dir, e.contents.Trace), filepath.Join(l.store.cache(e.ID), e.contents.TraceVersion)
 		if !slices.Contains(e.contents.Reports, analysed) && (!e.contents.Growing || e.State == pieces.Killed) {
 			e.Reports = append(e.Reports,
 				&Report{ID: e.ID + ".waits", Name: "wait states", path: filepath.Join(e.Cache, analysed), analysis: true})

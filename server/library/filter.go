@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"cubist/cube/pieces"
@@ -156,16 +157,30 @@ func parseKind(kind string) (filter, error) {
 func metadataFilter(field, relation, value string, contains func(string) bool) filter {
 	limit, isNumber := parseQuantity(value, nil)
 	asTyped := field + relation + value
-	return func(e *Experiment) bool {
-		for key, text := range e.Summary.Metadata {
-			if len(key) != len(field) || !strings.EqualFold(key, field) {
-				continue
+	var spelling atomic.Value // of the key, as last seen; a look-up is far quicker than going through a map
+	spelling.Store(field)
+	valueIn := func(metadata map[string]string) (string, bool) {
+		if text, ok := metadata[spelling.Load().(string)]; ok {
+			return text, true
+		}
+		for key, text := range metadata {
+			if len(key) == len(field) && strings.EqualFold(key, field) {
+				spelling.Store(key)
+				return text, true
 			}
-			if number, ok := parseQuantity(text, nil); ok && isNumber && relation != ":" {
+		}
+		return "", false
+	}
+	return func(e *Experiment) bool {
+		text, ok := valueIn(e.Summary.Metadata)
+		if !ok {
+			return strings.Contains(e.searchable, asTyped)
+		}
+		if isNumber && relation != ":" {
+			if number, ok := parseQuantity(text, nil); ok {
 				return holds(relation, number < limit, number > limit)
 			}
-			return contains(text)
 		}
-		return strings.Contains(e.searchable, asTyped)
+		return contains(text)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"cubist/cube/pieces"
 )
@@ -24,12 +25,10 @@ func (l *Library) Search(query Query) ([]*Experiment, error) {
 	}
 	field, descending := strings.CutPrefix(cmp.Or(query.Sort, "-date"), "-")
 	var running, others []*Experiment
-	for _, e := range l.listed() {
-		switch {
-		case e.InTrash() != query.Trash || !matches(e):
-		case e.IsLive():
+	for _, e := range sift(l.listed(), func(e *Experiment) bool { return e.InTrash() == query.Trash && matches(e) }) {
+		if e.IsLive() {
 			running = append(running, e)
-		default:
+		} else {
 			others = append(others, e)
 		}
 	}
@@ -39,6 +38,24 @@ func (l *Library) Search(query Query) ([]*Experiment, error) {
 		}
 	}
 	return append(running, others...), nil
+}
+
+// sift returns those that match, in their order. A word is sought in megabytes of metadata, so the cores share that.
+func sift(all []*Experiment, matches filter) []*Experiment {
+	const share = 1024
+	var sifting sync.WaitGroup
+	kept := slices.Clone(all)
+	for part := range slices.Chunk(kept, share) {
+		sifting.Go(func() {
+			for i, e := range part {
+				if !matches(e) {
+					part[i] = nil
+				}
+			}
+		})
+	}
+	sifting.Wait()
+	return slices.DeleteFunc(kept, func(e *Experiment) bool { return e == nil })
 }
 
 // IsLive reports whether the run goes on, or is yet to start.

@@ -35,17 +35,17 @@ func (l *Library) keepSummarizing() {
 		for len(pending) > 0 && l.closing.Err() == nil {
 			var batch []Experiment
 			for start := time.Now(); len(pending) > 0 && time.Since(start) < summaryBatch; pending = pending[1:] {
-				batch = append(batch, l.withSummary(*pending[0]))
+				batch = append(batch, pending[0].withSummary())
 			}
 			l.adoptSummaries(batch)
 		}
 	}
 }
 
-func (l *Library) withSummary(e Experiment) Experiment {
+func (e Experiment) withSummary() Experiment {
 	err := guarded(func() (err error) {
 		if e.stream == nil {
-			e.Summary, err = e.contents.summarize(l.dirOf(&e))
+			e.Summary, err = e.contents.summarize(e.dir)
 		} else if profile, fault := e.stream.Now(); fault == nil {
 			e.Summary, err = summarize(profile.Stored())
 		}

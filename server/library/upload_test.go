@@ -101,7 +101,7 @@ func TestTheCorpusUploadsAsItIsWatched(t *testing.T) {
 		for _, want := range watching.All() {
 			all := receiving.All()
 			at := slices.IndexFunc(all, func(e *Experiment) bool { return e.Title == want.Title })
-			if at < 0 || len(all[at].Reports) != len(want.Reports) || all[at].Summary.Seconds != watching.withSummary(*want).Summary.Seconds {
+			if at < 0 || len(all[at].Reports) != len(want.Reports) || all[at].Summary.Seconds != want.withSummary().Summary.Seconds {
 				t.Fatalf("%s differs", want.Title)
 			}
 			events := func(e *Experiment) []string {

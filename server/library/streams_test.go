@@ -1,0 +1,49 @@
+package library
+
+import (
+	"errors"
+	"testing"
+
+	"cubist/cube/pieces"
+	"cubist/cube/pieces/piecestest"
+)
+
+func TestAStreamedRunOutlastsItsServer(t *testing.T) {
+	data := t.TempDir()
+	node := piecestest.NewNode(t, "a", 1, 0)
+	send := func(l opened) {
+		t.Helper()
+		node.Update()
+		frame, err := node.Piece.Whole().Frame()
+		must(t, err)
+		stream, err := l.Stream("run-1", "heat", "ada")
+		must(t, err)
+		must(t, stream.Feeder("a").Feed(frame))
+		l.StoreStreams()
+	}
+	expect := func(l opened, state pieces.State, seconds float64) {
+		t.Helper()
+		if e := l.All()[0]; e.State != state || e.Summary.Seconds != seconds || e.Owner != "ada" || l.storedFiles() != 1 {
+			t.Fatalf("%+v, in %d files", e, l.storedFiles())
+		}
+	}
+	l := open(t, data)
+	node.Spend(0, "main", 2)
+	send(l)
+	if found, _ := l.Search(Query{Search: "is:live"}); len(found) != 1 {
+		t.Error("the run is not live")
+	}
+	l.shut()
+
+	l = open(t, data)
+	expect(l, pieces.Killed, 2)
+	node.Spend(0, "main", 3).End(pieces.Finished)
+	send(l)
+	l.shut()
+
+	l = open(t, data)
+	expect(l, pieces.Finished, 5)
+	if _, err := l.Stream("run-1", "other", "eve"); !errors.Is(err, errOver) {
+		t.Errorf("a finished run can be replaced: %v", err)
+	}
+}
