@@ -137,20 +137,16 @@ func (s *Server) listingOf(visitor *access.Visitor, e *library.Experiment) views
 		ID: e.ID, Title: e.Title, URL: visitor.PathOf(first.ID), Application: e.Application(), Tags: e.Tags, Owner: e.Owner,
 		Folder: e.Folder, Date: e.Date.Time, Bytes: e.Bytes, Problem: e.Summary.Problem,
 		Shape: e.Summary.Shape, Seconds: e.Summary.Seconds, MPIShare: e.Summary.MPIShare,
-		HotSpot: e.Summary.HotSpot, HotShare: e.Summary.HotShare,
+		HotSpot: e.Summary.HotSpot, HotShare: e.Summary.HotShare, WithoutEvents: e.IsWatched() && e.Trace != "",
 	}
-	if len(e.Reports) > 1 || first.IsAnalysis() {
+	if len(e.Reports) > 1 || e.Trace != "" {
 		listing.Reports = s.reportLinks(visitor, first)
 	}
 	if e.State != pieces.Finished {
 		listing.State = library.States[e.State]
 	}
-	if e.Trace != "" {
-		listing.WithoutEvents = e.IsWatched()
-		listing.Timeline = visitor.PathOf(e.ID) + "/timeline"
-	}
 	if first.IsAnalysis() {
-		listing.URL = listing.Timeline
+		listing.URL = visitor.PathOf(e.ID) + "/timeline"
 	}
 	return listing
 }

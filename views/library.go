@@ -55,7 +55,7 @@ type Group struct {
 
 // A Listing is one experiment of the library.
 type Listing struct {
-	ID, Title, URL, Timeline   string
+	ID, Title, URL             string
 	Application, Owner, Folder string
 	Tags                       []string
 	Reports                    []Link

@@ -16,12 +16,14 @@ import (
 	"strings"
 	"sync"
 	"syscall"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"cubist/cube"
 	"cubist/cube/cubex"
 	"cubist/measure/result"
+	"cubist/server/catalogue"
 	"cubist/server/library/unpack"
 )
 
@@ -160,6 +162,18 @@ func (p *parcel) hashAndSize() (hash string, bytes int64) {
 		bytes += p.files[name].Bytes
 	}
 	return fmt.Sprintf("%x", all.Sum(nil)), bytes
+}
+
+// date returns when the first of the files was written, as far as they tell. Most profiles have no date inside.
+func (p *parcel) date() catalogue.Moment {
+	const plausible = 1990 // archives that keep no times say 1970 or 1980
+	first := time.Now()
+	for _, file := range p.files {
+		if file.Modified.Year() >= plausible && file.Modified.Before(first) {
+			first = file.Modified
+		}
+	}
+	return catalogue.At(first)
 }
 
 // flush puts the parcel on the disk. A trace has thousands of files, and a file system takes many flushes as one.

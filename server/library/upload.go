@@ -134,7 +134,7 @@ func (d *delivery) sort() error {
 		if err := guarded(func() (err error) { summary, err = f.check(); return err }); err != nil {
 			return Refusal(strings.NewReplacer(d.sent+string(filepath.Separator), "", d.sent, "the upload").Replace(err.Error()))
 		}
-		e := Experiment{Title: clip(f.title(), MaxName), Origin: Uploaded, Date: catalogue.Now(), listed: true}
+		e := Experiment{Title: clip(f.title(), MaxName), Origin: Uploaded, listed: true}
 		if f.path == d.sent {
 			e.Title = cmp.Or(summary.Application, "experiment")
 		}
@@ -143,7 +143,7 @@ func (d *delivery) sort() error {
 			return err
 		}
 		e.place, e.Bytes = p.hashAndSize()
-		e.contents = f.contents
+		e.contents, e.Date = f.contents, p.date()
 		e.adopt(summary)
 		d.parcels, d.experiments = append(d.parcels, p), append(d.experiments, e)
 	}

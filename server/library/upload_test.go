@@ -1,6 +1,7 @@
 package library
 
 import (
+	"archive/tar"
 	"errors"
 	"io"
 	"maps"
@@ -9,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"cubist/cube/cubetest"
 	"cubist/cube/pieces"
@@ -68,6 +70,18 @@ func TestContentIsStoredOnceAndGoesWithItsLastExperiment(t *testing.T) {
 		if l.storedFiles() != 1-i {
 			t.Errorf("%d files after %s", l.storedFiles(), e.Title)
 		}
+	}
+}
+
+func TestAnArchiveKeepsTheDateOfItsRun(t *testing.T) {
+	path, ran := filepath.Join(t.TempDir(), "profile.cubex"), time.Date(2021, 3, 4, 5, 6, 7, 0, time.UTC)
+	write(t, path, profile(t, 1))
+	must(t, os.Chtimes(path, ran, ran))
+	var file strings.Builder
+	archive := tar.NewWriter(&file)
+	must(t, errors.Join(AddFile(archive, "run/profile.cubex", path), archive.Close()))
+	if e := open(t, t.TempDir()).mustReceive(t, files{"old.tar": file.String()}); !e.Date.Equal(ran) || e.Title != "run" {
+		t.Errorf("%s of %v", e.Title, e.Date)
 	}
 }
 

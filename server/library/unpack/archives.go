@@ -9,6 +9,7 @@ import (
 	"math"
 	"os"
 	"path"
+	"time"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
@@ -59,7 +60,7 @@ func (f *Folder) tar(into string, content io.Reader) error {
 		case err != nil && !errors.Is(err, tar.ErrInsecurePath):
 			return damaged(err)
 		case header.Typeflag == tar.TypeReg || header.Typeflag == tar.TypeGNUSparse:
-			err = f.member(into, header.Name, archive)
+			err = f.member(into, header.Name, header.ModTime, archive)
 		case header.Typeflag == tar.TypeLink:
 			err = f.repeat(into, header.Name, header.Linkname)
 		default:
@@ -71,12 +72,19 @@ func (f *Folder) tar(into string, content io.Reader) error {
 	}
 }
 
-func (f *Folder) member(into, name string, content io.Reader) error {
+func (f *Folder) member(into, name string, modified time.Time, content io.Reader) error {
 	name, err := clean(name)
 	if err != nil {
 		return err
 	}
-	return f.copy(path.Join(into, name), content)
+	name = path.Join(into, name)
+	if err := f.copy(name, content); err != nil {
+		return err
+	}
+	file := f.Files[name]
+	file.Modified = modified
+	f.Files[name] = file
+	return nil
 }
 
 // repeat copies an earlier member in place of a hard link to it.
@@ -85,7 +93,8 @@ func (f *Folder) repeat(into, name, earlier string) error {
 	if err != nil {
 		return err
 	}
-	if _, written := f.Files[path.Join(into, earlier)]; !written {
+	original, written := f.Files[path.Join(into, earlier)]
+	if !written {
 		return f.countEntry()
 	}
 	file, err := f.root.Open(path.Join(into, earlier))
@@ -93,7 +102,7 @@ func (f *Folder) repeat(into, name, earlier string) error {
 		return err
 	}
 	defer file.Close()
-	return f.member(into, name, file)
+	return f.member(into, name, original.Modified, file)
 }
 
 // zip keeps the archive on disk meanwhile, since its index comes last.
@@ -134,7 +143,7 @@ func (f *Folder) zipMember(into string, member *zip.File) error {
 		return damaged(err)
 	}
 	defer content.Close()
-	return f.member(into, member.Name, content)
+	return f.member(into, member.Name, member.Modified, content)
 }
 
 // rationed fails once more has been asked of it than is left.

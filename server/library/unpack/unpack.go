@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 	"unicode"
 )
 
@@ -41,8 +42,9 @@ type Limits struct {
 
 // A File is what is known of one that was written.
 type File struct {
-	Hash  [sha256.Size]byte
-	Bytes int64
+	Hash     [sha256.Size]byte
+	Bytes    int64
+	Modified time.Time // as its archive says, or zero
 }
 
 // A Folder takes files. After an error it holds a part of them, and is good only for deleting.
@@ -146,7 +148,7 @@ func (f *Folder) Write(name string, produce func(io.Writer) error) error {
 	if closeErr := file.Close(); err == nil {
 		err = closeErr
 	}
-	f.Files[name] = File{[sha256.Size]byte(hash.Sum(nil)), before - f.left.Bytes}
+	f.Files[name] = File{Hash: [sha256.Size]byte(hash.Sum(nil)), Bytes: before - f.left.Bytes}
 	return err
 }
 
