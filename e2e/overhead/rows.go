@@ -45,11 +45,16 @@ var rows = []row{
 	{name: "Barrier", program: "overhead", args: "barrier 50000"},
 	{name: "Parallel region, libomp", program: "libomp", args: "parallel 20000", alone: true},
 	{name: "Barrier, libomp", program: "libomp", args: "barrier 50000", alone: true},
-	// Each of these has enough events to fill the rings, so that the collector has to write while it is timed.
-	{name: "Traced function call, `--exact`", program: "overhead", args: "calls 1000000", flags: "--exact", traced: true},
-	{name: "Traced ping-pong round trip", program: "overhead", args: "pingpong 100000", ranks: 2, traced: true},
-	{name: "Traced parallel region", program: "overhead", args: "parallel 100000", traced: true},
-	{name: "Traced barrier", program: "overhead", args: "barrier 300000", traced: true},
+	// The best round of these falls between two turns of the collector, as Score-P's falls before its flush.
+	{name: "Traced function call, `--exact`", program: "overhead", args: "calls 30000", flags: "--exact", traced: true},
+	{name: "Traced ping-pong round trip", program: "overhead", args: "pingpong 7000", ranks: 2, traced: true},
+	{name: "Traced parallel region", program: "overhead", args: "parallel 7000", traced: true},
+	{name: "Traced barrier", program: "overhead", args: "barrier 30000", traced: true},
+	// In these the collector writes all the time.
+	{name: "Written function call", program: "overhead", args: "calls 1000000", flags: "--exact", traced: true, alone: true},
+	{name: "Written ping-pong round trip", program: "overhead", args: "pingpong 100000", ranks: 2, traced: true, alone: true},
+	{name: "Written parallel region", program: "overhead", args: "parallel 100000", traced: true, alone: true},
+	{name: "Written barrier", program: "overhead", args: "barrier 300000", traced: true, alone: true},
 	wholeRun(row{name: "Whole run of `heat.c`", program: "heat", args: "1024 6000"}),
 	wholeRun(row{name: "Whole run of LAMMPS", program: "lmp", args: "-in in.melt -log none", alone: true}),
 	wholeRun(row{name: "Whole run of `templates.cpp`", program: "templates", args: "500"}),

@@ -2,9 +2,11 @@ package otf2
 
 import (
 	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
+	"math/bits"
 	"os"
 	"path/filepath"
 )
@@ -49,12 +51,30 @@ func (w *Writer) Enter(time Time, region RegionID) { w.visit(time, Enter, region
 func (w *Writer) Leave(time Time, region RegionID) { w.visit(time, Leave, region) }
 
 func (w *Writer) visit(time Time, kind Kind, region RegionID) {
-	if len(w.data)+shortVisit >= min(w.room, writeSize) {
-		w.Write(&Event{Time: time, Kind: kind, Region: region})
+	at := len(w.data)
+	if at+shortVisit >= min(w.room, writeSize, cap(w.data)) || region < 0 || w.events < w.first {
+		w.writeVisit(time, kind, region)
 		return
 	}
-	w.data = w.stamp(time).u8(uint8(kind)).c32(region)
+	// Most events come this way, so it stores whole words where append would check each byte.
+	room := w.data[at : at+shortVisit]
+	if time > w.time {
+		w.time, room[0] = time, timestampMark
+		binary.LittleEndian.PutUint64(room[1:], uint64(time))
+		room, at = room[9:], at+9
+	}
+	size := (bits.Len32(uint32(region)) + 7) >> 3
+	room[0], room[1] = uint8(kind), uint8(size)
+	binary.LittleEndian.PutUint32(room[2:], uint32(region))
+	w.data = w.data[:at+2+size]
 	w.events++
+}
+
+// writeVisit keeps an Event out of the frame of visit.
+//
+//go:noinline
+func (w *Writer) writeVisit(time Time, kind Kind, region RegionID) {
+	w.Write(&Event{Time: time, Kind: kind, Region: region})
 }
 
 // stamp gives data with a timestamp, unless the one before still holds.

@@ -73,7 +73,7 @@ static void trace_totals(struct thread *t) {
   for (struct set *s = c->sets; s < c->sets + c->set_count; s++) {
     for (int i = 0; i < s->size; i++) totals[s->events[i]] = s->last[i];
   }
-  trace_words(t, RECORD_COUNTERS, 0, t->last_time, totals, event_count);
+  trace_words(t, RECORD_COUNTERS, t->last_time, totals, event_count);
 }
 
 static void on_entry_or_exit(void *node) {

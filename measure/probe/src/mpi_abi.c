@@ -5,16 +5,6 @@
 
 struct mpi mpi;
 
-struct open_mpi_status {
-  int source, tag, error, cancelled;
-  size_t bytes;
-};
-
-struct mpich_status {
-  uint32_t bytes_low, bytes_high_and_cancelled;
-  int source, tag, error;
-};
-
 static bool describe_open_mpi(struct mpi *m, const struct scope *scope) {
   *m = (struct mpi){
       .abi = OPEN_MPI, .handle_bytes = sizeof(void *), .status_bytes = sizeof(struct open_mpi_status),
@@ -50,20 +40,6 @@ bool adopt_abi(const struct scope *scope) {
   }
   while (!__atomic_load_n(&adopted, __ATOMIC_ACQUIRE)) sched_yield();
   return mpi.Comm_size == found.Comm_size;
-}
-
-uint64_t bytes_in_status(const void *status) {
-  if (mpi.abi == OPEN_MPI) return ((const struct open_mpi_status *)status)->bytes;
-  const struct mpich_status *s = status;
-  return (uint64_t)(s->bytes_high_and_cancelled >> 1) << 32 | s->bytes_low;
-}
-
-void read_status(const void *status, struct record *r) {
-  const struct open_mpi_status *open = status;
-  const struct mpich_status *other = status;
-  r->peer = mpi.abi == OPEN_MPI ? open->source : other->source;
-  r->tag = mpi.abi == OPEN_MPI ? open->tag : other->tag;
-  r->bytes = bytes_in_status(status);
 }
 
 bool was_cancelled(const void *status) {

@@ -29,7 +29,10 @@ static void trace_completion(struct call *c, const struct transfer *transfer, co
   enum record_kind kind = transfer->kind == MESSAGE      ? RECORD_SEND_DONE
                           : transfer->kind == COLLECTIVE ? RECORD_COLLECTIVE
                                                          : RECORD_RECEIVE;
-  if (transfer->kind == AMOUNT_IN_STATUS && status) read_status(status, &r);
+  if (transfer->kind == AMOUNT_IN_STATUS && status) {
+    struct record arrived = read_status(status);
+    r = (struct record){arrived.peer, arrived.tag, r.scope, r.id, arrived.bytes, 0};
+  }
   if (transfer->kind == KNOWN_RECEIVE) r.bytes = transfer->received;
   bool may_be_cancelled = status && (transfer->kind == MESSAGE || transfer->kind == AMOUNT_IN_STATUS);
   bool is_unknown = kind == RECORD_RECEIVE && (!status || r.peer < 0 || (int)r.tag < 0);
@@ -43,7 +46,7 @@ void complete_transfer(struct call *c, const struct transfer *transfer, const vo
     add_amount(c, BYTES_RECEIVED, transfer->received);
   } else if (transfer->kind == AMOUNT_IN_STATUS && status) {
     bool cancelled = transfer->envelope.is_request && transfer->amount == BYTES_RECEIVED && was_cancelled(status);
-    if (!cancelled) add_amount(c, transfer->amount, bytes_in_status(status));
+    if (!cancelled) add_amount(c, transfer->amount, read_status(status).bytes);
   }
   const struct envelope *e = &transfer->envelope;
   if (e->scope && records(c) && (e->request || !e->is_request)) trace_completion(c, transfer, status);

@@ -110,6 +110,16 @@ extern struct mpi {
 #undef X
 } mpi;
 
+struct open_mpi_status {
+  int source, tag, error, cancelled;
+  size_t bytes;
+};
+
+struct mpich_status {
+  uint32_t bytes_low, bytes_high_and_cancelled;
+  int source, tag, error;
+};
+
 /* Room for a status of either ABI. */
 struct status {
   uint64_t words[3];
@@ -117,14 +127,19 @@ struct status {
 
 /* Makes a scope's library the one in use if it is the first with a known ABI. Returns whether it is in use. */
 bool adopt_abi(const struct scope *scope);
-uint64_t bytes_in_status(const void *status);
-/* Fills in the peer, the tag and the bytes. */
-void read_status(const void *status, struct record *r);
 bool was_cancelled(const void *status);
 /* Returns whether a request is one of those that MPI hands out for all operations that have completed at once. */
 bool is_shared_request(word request);
 /* Returns the size of some elements. The type of none may be invalid. */
 uint64_t bytes_of(int64_t count, word type);
+
+/* Returns the peer, the tag and the bytes. */
+INLINE struct record read_status(const void *status) {
+  const struct open_mpi_status *open = status;
+  const struct mpich_status *s = status;
+  if (mpi.abi == OPEN_MPI) return (struct record){open->source, open->tag, .bytes = open->bytes};
+  return (struct record){s->source, s->tag, .bytes = (uint64_t)(s->bytes_high_and_cancelled >> 1) << 32 | s->bytes_low};
+}
 
 INLINE word handle_of(word argument) { return mpi.handle_bytes == sizeof(word) ? argument : (uint32_t)argument; }
 

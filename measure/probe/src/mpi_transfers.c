@@ -9,9 +9,14 @@ INLINE bool forward_for_status(struct call *c, struct status *spare) {
 
 /* Counts what the status tells, now or when the request completes. */
 INLINE void count_status(struct call *c, enum amount amount, struct envelope envelope) {
-  struct transfer transfer = {AMOUNT_IN_STATUS, .amount = amount, .envelope = envelope};
-  if (c->completion == BLOCKING) complete_transfer(c, &transfer, (void *)*c->last);
-  else track_request(c, transfer);
+  if (c->completion != BLOCKING) {
+    track_request(c, (struct transfer){AMOUNT_IN_STATUS, .amount = amount, .envelope = envelope});
+    return;
+  }
+  /* A program waits for what follows a receive, so this is complete_transfer cut down to that case. */
+  struct record r = read_status((void *)*c->last);
+  add_amount(c, amount, r.bytes);
+  if ((r.scope = envelope.scope) && records(c) && r.peer >= 0) trace_record(self, RECORD_RECEIVE, 0, end_of(c), r);
 }
 
 /* Takes the position of the peer among the arguments, which the tag follows. */

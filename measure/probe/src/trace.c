@@ -54,12 +54,6 @@ INLINE void append(struct ring *r, uint64_t first, const void *words, unsigned c
   publish(r->head, head);
 }
 
-INLINE void append_record(struct ring *r, enum record_kind kind, int mode, int64_t time, const void *words,
-                          unsigned count) {
-  uint64_t header = mode << MODE_SHIFT | count << LENGTH_SHIFT | kind << TAG_BITS | TAG_RECORD;
-  append(r, (uint64_t)time << TIME_SHIFT | header, words, count);
-}
-
 static uint64_t tail_of(const struct ring *r) { return __atomic_load_n(&r->tail, __ATOMIC_ACQUIRE); }
 
 /* Returns whether it had to wait. */
@@ -76,6 +70,8 @@ static bool await_room(struct ring *r) {
     waited = true;
   }
   r->checkpoint = r->head + STRIDE;
+  enum { POPULATE_WRITE = 23 }; /* older headers lack it, and older kernels take the faults one by one */
+  if (r->head < RING_WORDS) madvise(&r->words[r->head / STRIDE * STRIDE], STRIDE * sizeof *r->words, POPULATE_WRITE);
   return waited;
 }
 
@@ -95,10 +91,29 @@ void prepare_ring(void *argument) {
     r->era = time >> TIME_BITS;
     append(r, (uint64_t)r->era << TIME_SHIFT | TAG_ERA, NULL, 0);
   }
-  if (stalled) append_record(r, RECORD_STALL, 0, time, &(struct record){.bytes = now()}, 3);
+  if (stalled) append(r, record_header(RECORD_STALL, 0, time, 3), &(struct record){.bytes = now()}, 3);
 }
 
-void trace_words(struct thread *t, enum record_kind kind, int mode, int64_t time, const void *words, unsigned count) {
+INLINE struct ring *ring_for(struct thread *t, int64_t time) {
   if (likely(t->ring) && needs_preparing(t->ring, time)) prepare_ring((void *)time);
-  if (likely(t->ring)) append_record(t->ring, kind, mode, time, words, count);
+  return t->ring;
+}
+
+/* It stores all words, and publishes as many as the header says. */
+void write_record(struct thread *t, uint64_t header, int64_t time, uint64_t first, uint64_t second, uint64_t bytes,
+                  uint64_t received) {
+  struct ring *r = ring_for(t, time);
+  if (unlikely(!r)) return;
+  uint64_t head = r->head;
+  r->words[head % RING_WORDS] = header;
+  r->words[(head + 1) % RING_WORDS] = first;
+  r->words[(head + 2) % RING_WORDS] = second;
+  r->words[(head + 3) % RING_WORDS] = bytes;
+  r->words[(head + 4) % RING_WORDS] = received;
+  publish(r->head, head + 1 + (header % (1 << MODE_SHIFT) >> LENGTH_SHIFT));
+}
+
+void trace_words(struct thread *t, enum record_kind kind, int64_t time, const void *words, unsigned count) {
+  struct ring *r = ring_for(t, time);
+  if (likely(r)) append(r, record_header(kind, 0, time, count), words, count);
 }

@@ -11,7 +11,9 @@ void map_rings(int descriptor);
 void give_ring(struct thread *t);
 /* Prepares the calling thread's ring for one event at some time, or takes it away because tracing has stopped. */
 void prepare_ring(void *time);
-void trace_words(struct thread *t, enum record_kind kind, int mode, int64_t time, const void *words, unsigned count);
+void write_record(struct thread *t, uint64_t header, int64_t time, uint64_t first, uint64_t second, uint64_t bytes,
+                  uint64_t received);
+void trace_words(struct thread *t, enum record_kind kind, int64_t time, const void *words, unsigned count);
 
 /* trace_handles.c */
 
@@ -49,6 +51,12 @@ INLINE void trace_visit(struct thread *t, enum tag tag, const struct node *n, in
   publish(r->head, head + 1);
 }
 
+INLINE uint64_t record_header(enum record_kind kind, int mode, int64_t time, unsigned count) {
+  return (uint64_t)time << TIME_SHIFT | mode << MODE_SHIFT | count << LENGTH_SHIFT | kind << TAG_BITS | TAG_RECORD;
+}
+
+/* Words are packed in registers. Read back from memory, they would wait for the stores that MPI has just made. */
 INLINE void trace_record(struct thread *t, enum record_kind kind, int mode, int64_t time, struct record r) {
-  trace_words(t, kind, mode, time, &r, r.received ? 4 : r.bytes ? 3 : 2);
+  write_record(t, record_header(kind, mode, time, r.received ? 4 : r.bytes ? 3 : 2), time,
+               (uint32_t)r.peer | (uint64_t)r.tag << 32, r.scope | (uint64_t)r.id << 32, r.bytes, r.received);
 }

@@ -17,6 +17,7 @@ type node struct {
 	parent int32
 	region otf2.RegionID
 	role   otf2.Role
+	plain  bool  // its events are an Enter and a Leave, and nothing else
 	open   int32 // how often it is on its thread's stack
 }
 
@@ -50,7 +51,9 @@ func (r *Recorder) learn(index int32) bool {
 		if n.Parameter != nil {
 			r.values[int32(len(r.nodes))], n.Role = r.valueOf(n.Parameter), roleParameter
 		}
-		r.nodes = append(r.nodes, node{parent: n.Parent, region: n.Region, role: n.Role})
+		plain := n.Region != otf2.None && r.counters == nil &&
+			n.Role != otf2.RoleParallel && n.Role != otf2.RoleTask && n.Role != otf2.RoleCritical
+		r.nodes = append(r.nodes, node{parent: n.Parent, region: n.Region, role: n.Role, plain: plain})
 	}
 	return int(index) < len(r.nodes)
 }

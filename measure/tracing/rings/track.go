@@ -104,10 +104,14 @@ func (t *track) translate(end uint64) {
 		if at++; int(index) >= len(t.nodes) {
 			continue
 		}
-		if tag == tagEnter {
-			t.enter(index, time)
-		} else if tag == tagLeave {
+		switch next := words[at%ringWords]; {
+		case tag == tagLeave:
 			t.leave(index, time)
+		case tag != tagEnter:
+		case at < end && (next^word)%(1<<timeShift) == tagEnter^tagLeave && t.visitLeaf(index, time, t.era|otf2.Time(next>>timeShift)):
+			at++
+		default:
+			t.enter(index, time)
 		}
 	}
 	t.position = min(at, t.end)

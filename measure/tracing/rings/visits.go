@@ -42,6 +42,18 @@ func (t *track) enter(index int32, time otf2.Time) {
 	t.push(index, time, false)
 }
 
+// visitLeaf writes a visit with nothing inside it, if that needs no frame. Half of all events or more are of those.
+func (t *track) visitLeaf(index int32, entered, left otf2.Time) bool {
+	n, last := &t.nodes[index], len(t.stack)-1
+	if !n.plain || last < 0 || t.stack[last].node != n.parent || t.stack[last].waiting || t.early || left > t.cut.time {
+		return false
+	}
+	t.writer.Enter(entered, n.region)
+	t.writer.Leave(left, n.region)
+	t.time = max(t.time, left)
+	return true
+}
+
 // reach makes a node the top of the stack.
 func (t *track) reach(index int32, time otf2.Time) {
 	switch {
@@ -62,7 +74,7 @@ func (t *track) push(index int32, time otf2.Time, implied bool) {
 	t.stack = append(t.stack, frame{})
 	f := &t.stack[len(t.stack)-1]
 	f.node, f.region, f.role, f.implied, f.entered, f.team = index, n.region, n.role, implied, time, otf2.None
-	if n.role == otf2.RoleFunction && !t.early && len(t.totals) == 0 {
+	if n.plain && !t.early {
 		t.writer.Enter(time, n.region)
 		return
 	}
@@ -81,6 +93,13 @@ func (t *track) depthOf(index int32) (depth int) {
 }
 
 func (t *track) leave(index int32, time otf2.Time) {
+	n := &t.nodes[index]
+	if last := len(t.stack) - 1; n.plain && last > 0 && t.stack[last].node == index && !t.stack[last-1].implied && !t.early {
+		n.open--
+		t.stack = t.stack[:last]
+		t.writer.Leave(time, n.region)
+		return
+	}
 	depth := t.depthOf(index)
 	if depth < 0 { // it was throttled when it began
 		return
@@ -95,8 +114,8 @@ func (t *track) leave(index int32, time otf2.Time) {
 func (t *track) unwind(depth int, time otf2.Time) {
 	for last := len(t.stack) - 1; last >= depth; last-- {
 		f := &t.stack[last]
-		t.nodes[f.node].open--
-		if f.role == otf2.RoleFunction && !t.early && len(t.totals) == 0 {
+		n := &t.nodes[f.node]
+		if n.open--; n.plain && !t.early {
 			t.writer.Leave(time, f.region)
 		} else if !f.waiting {
 			t.finish(f, time)
