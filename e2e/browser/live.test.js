@@ -158,7 +158,7 @@ test("a streamed run outlives a restart of its server", { timeout }, async () =>
   assert.equal(await run.status(), 0);
   await viewer.page.locator("#live").waitFor({ state: "hidden" });
   assert.deepEqual(await viewer.selected("call"), ["MPI_Sendrecv"]);
-  viewer.tolerated = /WebSocket connection|status of 404/;
+  viewer.tolerated = /WebSocket connection|ERR_CONNECTION_REFUSED|status of 404/;
 });
 
 test("a run is compared with a finished one while it goes on", { timeout }, async () => {
