@@ -134,9 +134,9 @@ func (p result) wantExactly(metric string, want map[string]float64) {
 }
 
 // byLocation returns a metric's values in the subtrees of a region, or in the whole program for "".
-func (p result) byLocation(metric, region string) map[int]float64 {
+func (p result) byLocation(metric, region string, flags ...string) map[int]float64 {
 	p.Helper()
-	flags, values := []string{"--metric", metric}, map[int]float64{}
+	flags, values := append(flags, "--metric", metric), map[int]float64{}
 	if region != "" {
 		flags = append(flags, "--region", region)
 	}

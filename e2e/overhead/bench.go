@@ -51,7 +51,7 @@ func newBench(programs, dir string) (*bench, error) {
 	b := &bench{dir, append(os.Environ(),
 		"PATH="+dir+":"+os.Getenv("PATH"), "PROGRAMS="+programs, "OWN="+filepath.Dir(source),
 		"OMPI_ALLOW_RUN_AS_ROOT=1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1", "OMPI_MCA_pml=ob1", "OMPI_MCA_btl=self,vader",
-		"SCOREP_EXPERIMENT_DIRECTORY=out",
+		"SCOREP_EXPERIMENT_DIRECTORY=out", "XDG_DATA_HOME="+dir,
 	), missing == nil}
 	// Collectors are orphans, and this way they become children whose use of the processor can be read.
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {

@@ -29,6 +29,7 @@ var sources = map[string]string{
 	"overhead":  `mpicc -O2 -fopenmp "$PROGRAMS/overhead.c"`,
 	"libomp":    `mpicc -O2 -fopenmp "$PROGRAMS/overhead.c"`,
 	"heat":      `mpicc -O2 -fopenmp "$PROGRAMS/heat.c"`,
+	"sleeper":   `gcc -fopenmp "$OWN/testdata/sleeper.c"`,
 	"templates": `mpicxx -O2 -std=c++17 -DOMPI_SKIP_MPICXX "$OWN/testdata/templates.cpp"`,
 }
 

@@ -37,7 +37,7 @@ type state struct {
 var (
 	link       = regexp.MustCompile(`http://\S+`)
 	socketPath = regexp.MustCompile(`data-socket="([^"]+)"`)
-	// The first call path is the root, and one without children has all the time.
+	// The first call path is the root, and in the sleeper it has nearly all the time.
 	rootValue = regexp.MustCompile(`id="call-0"[^>]*data-value="([^"]+)"`)
 )
 
@@ -49,12 +49,23 @@ func (b *bench) watch() (*viewer, error) {
 		return nil, err
 	}
 	first, _ := bufio.NewReader(output).ReadString('\n')
-	if err := v.connect(link.FindString(first)); err != nil {
-		return nil, errors.Join(err, v.server.Process.Kill())
-	}
-	go v.follow()
+	go func() {
+		err := errWaiting
+		for ; errors.Is(err, errWaiting); time.Sleep(100 * time.Millisecond) {
+			err = v.connect(link.FindString(first))
+		}
+		if err != nil {
+			fmt.Fprintln(os.Stderr, "overhead:", err)
+			close(v.states)
+			return
+		}
+		defer v.conn.Close()
+		v.follow()
+	}()
 	return v, nil
 }
+
+var errWaiting = errors.New("the run has not started")
 
 func (v *viewer) connect(address string) error {
 	jar, _ := cookiejar.New(nil)
@@ -63,6 +74,9 @@ func (v *viewer) connect(address string) error {
 		return err
 	}
 	defer response.Body.Close()
+	if response.StatusCode == http.StatusAccepted {
+		return errWaiting
+	}
 	page, _ := io.ReadAll(response.Body)
 	match := socketPath.FindSubmatch(page)
 	if match == nil {
@@ -108,7 +122,7 @@ func (v *viewer) follow() {
 
 // stop returns what the page has shown.
 func (v *viewer) stop() []state {
-	_, _, _ = v.conn.Close(), v.server.Process.Kill(), v.server.Wait()
+	_, _ = v.server.Process.Kill(), v.server.Wait()
 	return <-v.states
 }
 
@@ -119,13 +133,17 @@ func (b *bench) lag() error {
 	if err := os.RemoveAll(filepath.Join(b.dir, "out")); err != nil {
 		return err
 	}
+	sleeper, err := b.build("sleeper", none)
+	if err != nil {
+		return err
+	}
 	v, err := b.watch()
 	if err != nil {
 		return err
 	}
 	const seconds = 5
 	start := time.Now()
-	_, err = b.shell(fmt.Sprint("cubist run -o out sleep ", seconds))
+	_, err = b.shell(fmt.Sprintf("cubist run -o out %s %d", sleeper, seconds))
 	states, worst, shown := v.stop(), 0.0, 0.0
 	for _, s := range states {
 		worst, shown = max(worst, s.arrived.Sub(start).Seconds()-shown), s.seconds
