@@ -18,10 +18,15 @@ func describeSystem(e *cube.Experiment, threads []thread) {
 		word = "MPI Rank"
 	}
 	var previous place
+	// A merged profile gives the first rank all its metadata, and the others only what differs.
+	firstHost := "node"
 	for i, t := range threads {
 		at, metadata := t.sheets[0].place, t.sheets[0].metadata
 		if i == 0 || at.node != previous.node || at.context != previous.context {
-			host := cmp.Or(metadata.Get("Hostname"), metadata.Get("Node Name"), "node")
+			host := cmp.Or(metadata.Get("Hostname"), metadata.Get("Node Name"), firstHost)
+			if i == 0 {
+				firstHost = host
+			}
 			if _, ok := hosts[host]; !ok {
 				hosts[host] = cube.ID(len(nodes))
 				nodes, parent = append(nodes, cube.SystemNode{Name: host, Class: "node"}), append(parent, 0)

@@ -209,6 +209,14 @@ const snapshots = `<profile_xml><definitions thread="*"><metric id="0"><name>TIM
 <derivedprofile derivedentity="mean"><derivedinterval_data metrics="0">0 9 9 9 9</derivedinterval_data></derivedprofile>
 </profile_xml>`
 
+func TestARankWithoutAHostSharesTheFirstOnes(t *testing.T) {
+	plain := profile("", "main|1|1|1")
+	system := mustOpen(t, "profile.0.0.0", withMetadata(plain, "Hostname", "a"), "profile.1.0.0", plain).System
+	if node := system.Parent[system.Locations[1].Group]; system.Nodes[node].Name != "a" {
+		t.Errorf("the system is %v", system.Nodes)
+	}
+}
+
 func TestXMLKeepsTheLastSnapshot(t *testing.T) {
 	e := mustOpen(t, "snapshot.1.0.0", snapshots)
 	wantTree(t, e, "time", "main=2(f=3)")
