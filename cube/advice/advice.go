@@ -45,11 +45,11 @@ type Finding struct {
 
 // Evidence is the selection that shows a finding.
 type Evidence struct {
-	Metric    string
-	Calls     []cube.ID // the largest first
-	Inclusive bool
-	Locations arrow.Set // nil if none stands out
-	Path, Who string    // the first call and the locations, for people
+	Metric          string
+	Calls           []cube.ID // the largest first
+	Inclusive       bool
+	Locations       arrow.Set // nil if none stands out
+	What, Path, Who string    // the metric, the first call and the locations, for people
 }
 
 // Confidence says how directly a finding follows from what was measured.
@@ -70,7 +70,7 @@ func Of(e *cube.Experiment) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	report := &Report{Total: r.total, Startup: r.sum(startup), HotSpot: r.hotSpot(), run: r}
+	report := &Report{Total: r.total, Startup: r.sum(startup), run: r}
 	if report.Ratings, err = r.rate(e.Calls.Everything()); err != nil {
 		return nil, err
 	}
@@ -79,6 +79,7 @@ func Of(e *cube.Experiment) (*Report, error) {
 		report.Findings = append(report.Findings, s.finding(l))
 	}
 	slices.SortStableFunc(report.Findings, func(a, b *Finding) int { return cmp.Compare(b.Seconds, a.Seconds) })
+	report.HotSpot = s.hotSpot()
 	report.Notes, report.Caveat = s.notes()
 	if s.err != nil {
 		return nil, s.err

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"slices"
 
 	"cubist/arrow"
@@ -10,8 +11,9 @@ import (
 
 // What holds up a rank's partners, and a thread's team.
 const (
-	rankWork   = "execution -mpi mpi_io mpi_mgmt_file"
-	threadWork = "execution -omp_time"
+	rankComputation = "execution -mpi"
+	rankWork        = rankComputation + " mpi_io mpi_mgmt_file"
+	threadWork      = "execution -omp_time"
 )
 
 // A cause is the code, and the locations, that others wait for.
@@ -77,7 +79,21 @@ func (s *search) lastToArrive(work string, members []cube.ID, waits []float64, f
 	limit := (spread.Min + spread.Mean) / 2
 	culprits := those(members, waits, func(v float64) bool { return v <= limit })
 	others := those(members, waits, func(v float64) bool { return v > limit })
+	if s.isFinalize(from) { // all of the run's work comes before it
+		culprits = busier(culprits, others, s.byLocation(work, s.Calls.Everything()))
+	}
 	return s.contrast(work, culprits, others, from, spread.Mean-spread.Min)
+}
+
+// busier leaves out the suspects that work no more than others do, and so are late only because they were held up
+// themselves. If that is all of them, it keeps them.
+func busier(suspects, others arrow.Set, work []float64) arrow.Set {
+	members, usual := slices.Collect(suspects.All()), mean(work, others)
+	const noticeably = 1.05
+	if kept := those(members, pick(work, members), func(v float64) bool { return v > noticeably*usual }); kept != nil {
+		return kept
+	}
+	return suspects
 }
 
 // byDelay explains waiting by the delay costs of a trace analysis.
@@ -96,9 +112,15 @@ func (s *search) byDelay(delay string, from cube.ID, seconds float64) *cause {
 	if c.spread {
 		work = s.byLocation(rankWork, calls)
 	}
-	c.own, c.usual = mean(work, c.culprits), mean(work, c.others)
 	if c.others == nil {
-		c.usual = c.own
+		c.own, c.usual = mean(work, c.culprits), mean(work, c.culprits)
+		return c
+	}
+	c.culprits = busier(c.culprits, c.others, work)
+	c.own, c.usual = mean(work, c.culprits), mean(work, c.others)
+	if c.spread && c.own > c.usual {
+		// Delay costs also go to the MPI calls on the way, so the work names the code better.
+		return cmp.Or(s.contrast(rankWork, c.culprits, c.others, c.call, c.own-c.usual), c)
 	}
 	return c
 }

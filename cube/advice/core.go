@@ -2,6 +2,8 @@ package advice
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 
 	"cubist/cube"
 	"cubist/cube/text"
@@ -18,6 +20,11 @@ const smallAccess = 64e3 // bytes
 
 var coreRules = []*rule{
 	{
+		name: "wait-at-file", confidence: Medium, find: waitsAtFiles,
+		title: "$where is collective, and waits$on for the last rank$because.", brief: "waits in $call$caused",
+		advice: evenOut + " The time is not the file system's, since the last rank gets through quickly.",
+	},
+	{
 		name: "small-io", confidence: High, find: inCalls(files, isSmallAccess),
 		title: "$where is called $count times for only $access each.", brief: "in small reads or writes, in $caller",
 		advice: "Collect the data in memory and read or write megabytes at a time, with collective calls such as " +
@@ -30,13 +37,24 @@ var coreRules = []*rule{
 			"system with the file striped over several servers.",
 	},
 	{
+		name: "device-calls", confidence: Medium, find: inCalls(device, nil),
+		title: "$where takes $each a call to drive the GPU or to wait for it.", brief: "in $call",
+		advice: "This is a loss only while the GPU is idle too, and set-up is paid only once. Keep data on the device, " +
+			"launch fewer and larger kernels, and synchronise only where a result is needed.",
+	},
+	{
+		name: "runtime-waits", confidence: Medium, find: inCalls(otherRuntime, isNoJoin),
+		title: "$where takes $each a call, in which its thread computes nothing.", brief: "in $call",
+		advice: "See which threads wait least here, and move work from them to the others, or synchronise less often.",
+	},
+	{
 		name: "trace-flush", confidence: High, find: inCalls(flushing, nil),
 		title:  "The measurement stopped the program to write its trace, which distorts the waits that follow.",
 		brief:  "writing the trace",
 		advice: "Record less with a filter from cubist score -o FILE, or give the trace more memory.",
 	},
 	{
-		name: "measurement-overhead", confidence: Medium, find: measuring,
+		name: "measurement-overhead", confidence: Low, find: measuring,
 		title: "Measuring $figure calls of short functions, above all $call, slows the run and inflates their times.",
 		brief: "measurement overhead, above all in $call",
 		advice: "The program does not have this cost when it is not measured. Write a filter with cubist score -o FILE " +
@@ -79,6 +97,29 @@ const (
 		"divisions and for chains of dependent operations that keep loops from being vectorised."
 )
 
+// isNoJoin leaves out the thread that has only started the others, and holds no core while it waits for their end.
+func isNoJoin(s *search, call cube.ID) bool { return s.region(call).Name != "pthread_join" }
+
+var collectiveFileCall = regexp.MustCompile(`^MPI_File_(open|close|sync|set_view|set_size|\w+_(all|ordered))\b`)
+
+// waitsAtFiles finds collective file operations that are quick on some rank. No trace analysis measures their waits.
+func waitsAtFiles(s *search) []*loss {
+	found := s.gather(files, func(call cube.ID) float64 {
+		if s.left[call] < s.notable/2 || !collectiveFileCall.MatchString(s.region(call).Name) {
+			return 0
+		}
+		least := slices.Min(s.byRank("execution", s.terms([]cube.ID{call}, false))) * float64(len(s.masters))
+		if least <= 0 || least > s.own[call]/2 {
+			return 0
+		}
+		return s.claim(call, (s.own[call]-least)*s.withIdle(call))
+	})
+	for _, l := range found {
+		l.cause = s.lastToArrive(rankComputation, s.masters, s.byRank("execution", s.terms(l.calls, false)), l.calls[0])
+	}
+	return found
+}
+
 func (s *search) bytesPerAccess(call cube.ID) float64 {
 	return s.overThreads("io_bytes_read io_bytes_written")[call] / s.visits[call]
 }
@@ -96,6 +137,11 @@ func measuring(s *search) []*loss {
 	estimated, isOurs := s.overThreads("estimated_time"), s.Attrs.Get("Creator") == "cubist"
 	l, visits := &loss{metric: "visits", top: cube.None}, 0.0
 	byRegion, lead := make([]float64, len(s.Regions)), cube.ID(0)
+	charge := func(call cube.ID, seconds float64) float64 {
+		seconds = s.claim(call, seconds)
+		s.overhead[call] += seconds
+		return seconds
+	}
 	for call, parent := range s.Calls.Parent[:s.calls] {
 		// Such functions are what a filter can remove.
 		const short = 2e-6
@@ -109,18 +155,18 @@ func measuring(s *search) []*loss {
 		} else if isOurs {
 			cost = n * TimedVisit
 		}
-		got := s.claim(call, cost/2)
+		got := charge(call, cost/2)
 		if s.kinds[parent] == computing {
-			got += s.claim(parent, cost-got)
+			got += charge(parent, cost-got)
 		}
-		got += s.claim(call, cost-got)
+		got += charge(call, cost-got)
 		region := s.Calls.Region[call]
 		if byRegion[region] += got; byRegion[region] > byRegion[lead] {
 			lead = region
 		}
 		l.seconds, visits = l.seconds+got, visits+n
 	}
-	if l.seconds < s.notable {
+	if l.seconds < s.notable || visits < 10*manyCalls {
 		return nil
 	}
 	l.calls, l.figure = s.callsByVisits(lead), text.Readable(visits, "").String()

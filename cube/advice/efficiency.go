@@ -9,11 +9,13 @@ import (
 
 // waitStates is the waiting in MPI that a trace analysis finds. The rest of MPI's time is transfer.
 const waitStates = "mpi_latesender mpi_latereceiver mpi_earlyreduce mpi_earlyscan mpi_latebroadcast mpi_wait_nxn " +
-	"mpi_barrier_wait mpi_finalize_wait mpi_rma_wait_at_create mpi_rma_wait_at_free " + oneSidedWaits + " " + windowLocks
+	"mpi_probe_wait mpi_nbc_wait mpi_barrier_wait mpi_finalize_wait " + oneSidedWaits + " " + windowLocks + " " + noProgress
 
 const (
-	oneSidedWaits = "mpi_rma_wait_at_fence mpi_rma_early_wait mpi_rma_sync_late_post mpi_rma_comm_late_post"
-	windowLocks   = "mpi_rma_sync_lock_competition mpi_rma_comm_lock_competition"
+	oneSidedWaits = "mpi_rma_wait_at_fence mpi_rma_early_wait mpi_rma_sync_late_post mpi_rma_comm_late_post " +
+		"mpi_rma_wait_at_create mpi_rma_wait_at_free"
+	windowLocks = "mpi_rma_sync_lock_competition mpi_rma_comm_lock_competition"
+	noProgress  = "mpi_rma_sync_wait_for_progress mpi_rma_comm_wait_for_progress"
 )
 
 // Acceptable is the efficiency above which the POP method sees no need to act.
@@ -63,6 +65,7 @@ func (r *run) rate(calls []arrow.Term) (ratings Ratings, err error) {
 	if ratings.Efficiencies = t.rate(q.run); starting != nil {
 		start := q.timesOf(starting)
 		t.execution, t.ideal = difference(t.execution, start.execution), difference(t.ideal, start.ideal)
+		t.useful, t.outsideMPI = difference(t.useful, start.useful), difference(t.outsideMPI, start.outsideMPI)
 		ratings.WithoutStartup = t.rate(q.run)
 	}
 	return ratings, q.err

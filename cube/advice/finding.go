@@ -41,7 +41,7 @@ func (s *search) finding(l *loss) *Finding {
 }
 
 func (s *search) describe(e *Evidence, threads bool) *Evidence {
-	e.Path, e.Who = s.shortPath(e.Calls[0]), s.locations(e.Locations, threads)
+	e.What, e.Path, e.Who = s.metricTitle(e.Metric), s.shortPath(e.Calls[0]), s.locations(e.Locations, threads)
 	return e
 }
 

@@ -29,7 +29,7 @@ var messageRules = []*rule{
 	},
 	{
 		name: "unexplained-wait", confidence: Medium, find: unexplainedWaits,
-		title: "$where takes $each a call$on, far longer than its data needs, so it waits for other ranks$because.",
+		title: "$where takes $each a call$on, far longer than its data needs, so it waits for other ranks$partly.",
 		brief: "waits in $call$caused",
 		advice: "Either the slowest rank changes from step to step, ranks wait for each other in a chain, or they share " +
 			"cores. To see which, measure with cubist run --trace and then run cubist analyze.",
@@ -62,7 +62,7 @@ var messageRules = []*rule{
 	},
 	{
 		name: "communication", confidence: Low, find: inCalls(communicating, nil),
-		title: "$where takes $each a call$on, which no imbalance of the work explains.", brief: "in $call",
+		title: "$where takes $each a call$on$moving, and no rank was found to hold it up.", brief: "in $call",
 		advice: "Overlap it with computation by non-blocking calls, or give each rank more work by running on fewer. " +
 			"Place ranks that exchange much on the same node.",
 	},

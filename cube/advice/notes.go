@@ -41,12 +41,24 @@ func (s *search) notes() (notes []string, caveat string) {
 		percent(estimated))
 	note(s.isUnresolved(0) && s.own[0] > s.sum(computing)/2 && s.own[0] > s.total/10,
 		"Most of the computation is in no measured function. To see where, add --sample, or build with cubist cc.")
+	main := s.mainFunction()
+	note(main != cube.None && !s.Calls.IsLeaf(main) && s.own[main] > 0.9*s.sum(computing) && s.own[main] > s.total/10,
+		"Nearly all the computation is in main itself. If its functions were filtered or inlined, --sample shows them.")
 	note(!s.traced && len(s.masters) > 1 && s.sum(communicating) > s.total/10,
 		"Waiting is inferred from totals. A trace measures it and its causes: cubist run --trace, then cubist analyze.")
 	if unmeasured != "" {
 		caveat = "Uses " + unmeasured + ", which was not measured"
 	}
 	return notes, caveat
+}
+
+func (r *run) mainFunction() cube.ID {
+	for _, call := range append([]cube.ID{0}, slices.Collect(r.Calls.Children(0))...) {
+		if call < r.calls && r.name(call) == "main" {
+			return call
+		}
+	}
+	return cube.None
 }
 
 func (r *run) hasDeviceLocations() bool {
@@ -67,11 +79,12 @@ func (r *run) callsDevice() bool {
 }
 
 // hotSpot names the function that computes longest. That is no loss, but it is where faster code would gain most.
-func (r *run) hotSpot() string {
+func (s *search) hotSpot() string {
+	r := s.run
 	byRegion, callOf := make([]float64, len(r.Regions)), make([]cube.ID, len(r.Regions))
 	for call, region := range r.Calls.Region[:r.calls] {
 		if r.kinds[call] == computing && !r.isUnresolved(cube.ID(call)) && r.own[call] > 0 {
-			byRegion[region], callOf[region] = byRegion[region]+r.own[call], cube.ID(call)
+			byRegion[region], callOf[region] = byRegion[region]+r.own[call]-s.overhead[call], cube.ID(call)
 		}
 	}
 	most := slices.Max(byRegion)

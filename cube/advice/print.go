@@ -70,7 +70,7 @@ func (r *Report) Lines() (lines []string) {
 	return lines
 }
 
-func (e *Evidence) String() string { return e.Metric + " in " + e.Path + prefixed(", on ", e.Who) }
+func (e *Evidence) String() string { return e.What + " in " + e.Path + prefixed(", on ", e.Who) }
 
 func (r *Report) printEfficiencies(out *strings.Builder) {
 	if len(r.Efficiencies) == 0 {

@@ -1,6 +1,7 @@
 package advice
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"slices"
@@ -34,6 +35,7 @@ const (
 	locking
 	ordering
 	flushing
+	device
 	otherRuntime
 
 	communicating = pointToPoint | collective | oneSided | managing | otherMPI
@@ -55,7 +57,8 @@ var activities = []struct {
 	{"omp_critical omp_lock_api pthread_lock_api", locking},
 	{"omp_ordered", ordering},
 	{"overhead", flushing},
-	{"pthread_time shmem_time cuda_time hip_time opencl_time openacc_time", otherRuntime},
+	{"cuda_time hip_time opencl_time openacc_time", device},
+	{"pthread_time shmem_time", otherRuntime},
 }
 
 // fileFunction matches what samples and wrapped libraries show of reading and writing.
@@ -118,6 +121,10 @@ func (r *run) classify(q *reader) {
 	}
 	plain, byRegion := r.firstOf("comp execution"), make([]kind, len(r.Regions))
 	for call, region := range r.Calls.Region[:r.calls] {
+		parent := r.Calls.Parent[call]
+		if parent != cube.None && r.kinds[parent] == startup { // such as TAU writing its profile in MPI_Finalize
+			r.kinds[call], r.metricAt[call] = startup, cmp.Or(r.metricAt[call], plain)
+		}
 		if r.kinds[call] != 0 {
 			continue
 		}
@@ -127,7 +134,7 @@ func (r *run) classify(q *reader) {
 			}
 		}
 		r.kinds[call], r.metricAt[call] = byRegion[region], plain
-		if parent := r.Calls.Parent[call]; parent != cube.None && r.kinds[parent] == files {
+		if parent != cube.None && r.kinds[parent] == files {
 			r.kinds[call] = files
 		}
 	}

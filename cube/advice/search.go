@@ -31,6 +31,7 @@ type loss struct {
 	calls   []cube.ID // the largest first
 	top     cube.ID   // the call above them all if they are scattered over many places, or else None
 	cause   *cause
+	alike   bool    // the threads of a team wait about equally long
 	figure  string  // what the rule's texts call $figure
 	others  []*loss // that were merged into it
 }
@@ -44,16 +45,17 @@ type search struct {
 	// time to that, so idleLeft has only those that idle while it computes.
 	left, idleLeft []float64
 
+	overhead  []float64 // the seconds of each call path that are the measurement's
 	exchanges map[cube.ID]*exchange
 	keys      map[string]int // how many findings have each
 }
 
 func newSearch(r *run) *search {
 	s := &search{reader: reader{run: r}, left: make([]float64, r.calls), idleLeft: make([]float64, r.calls)}
-	s.keys = map[string]int{}
+	s.keys, s.overhead = map[string]int{}, make([]float64, r.calls)
 	s.notable = max(0.01*(r.total-r.sum(startup)), 0.002*r.total)
 	for call, k := range r.kinds {
-		if s.left[call] = max(0, r.own[call]); k&(computing|otherRuntime) != 0 || r.threads.Parallel[call] {
+		if s.left[call] = max(0, r.own[call]); k&(computing|device|otherRuntime) != 0 || r.threads.Parallel[call] {
 			s.idleLeft[call] = max(0, r.idle[call])
 		} else {
 			s.left[call] += max(0, r.idle[call])
@@ -156,5 +158,5 @@ func (s *search) oneReason(a, b *loss) bool {
 		return x.node == y.node
 	}
 	shared := x.culprits.Len() - x.culprits.Without(y.culprits).Len()
-	return !y.threads && x.call == y.call && 2*shared > max(x.culprits.Len(), y.culprits.Len())
+	return !y.threads && x.call == y.call && 2*shared > min(x.culprits.Len(), y.culprits.Len())
 }

@@ -59,6 +59,12 @@ var threadRules = []*rule{
 			"with nowait.",
 	},
 	{
+		name: "even-barrier", confidence: Medium, refines: byEveryThread,
+		title: "All threads wait about alike at $where, for $each a time.", brief: "waits of all threads in $caller",
+		advice: "No thread is always last. See that each has a core of its own (OMP_PROC_BIND=true) and stays awake " +
+			"(OMP_WAIT_POLICY=active). If they do, the load moves between them: try schedule(dynamic), or nowait.",
+	},
+	{
 		name: "uneven-sections", confidence: High, refines: byConstruct("section", "sections"),
 		title: "Threads wait at $where$because.", brief: "waits for uneven sections in $caller",
 		advice: "There are too few sections, or their lengths differ. Split the longest, or use tasks.",
@@ -82,7 +88,7 @@ var threadRules = []*rule{
 	},
 	{
 		name: "serial-section", confidence: High, find: idleThreads(false),
-		title:  "$where runs outside any parallel region, so all threads but one are idle.",
+		title:  "$code runs outside any parallel region, so all threads but one are idle.",
 		brief:  "idle threads during $call",
 		advice: "Parallelise this code, or run with fewer threads and more ranks.",
 	},
@@ -208,7 +214,9 @@ func imbalanceOfThreads(s *search) []*loss {
 		team := slices.DeleteFunc(slices.Sorted(slices.Values(s.System.Below(worst))), func(id cube.ID) bool {
 			return !s.threads.All.Has(id) || visits[id] == 0 && waits[id] == 0
 		})
-		l.cause = s.lastToArrive(threadWork, team, pick(waits, team), l.calls[0])
+		waits = pick(waits, team)
+		l.alike = len(team) > 1 && slices.Min(waits) > sum(waits)/float64(2*len(team))
+		l.cause = s.lastToArrive(threadWork, team, waits, l.calls[0])
 		if fork := s.fork(l.calls[0]); l.cause != nil && (fork == cube.None || !s.threads.Parallel[l.cause.call]) {
 			l.cause = nil // the master's serial work holds up no barrier
 		}
@@ -224,6 +232,10 @@ func byOneThread(s *search, l *loss) bool {
 	c := l.cause
 	return s.inside(l.calls[0], "single") ||
 		c != nil && (c.alone() && c.culprits.Len() == 1 || s.inside(c.lead, "master", "single", "single sblock"))
+}
+
+func byEveryThread(_ *search, l *loss) bool {
+	return l.rule.name == threadImbalance && l.cause == nil && l.alike
 }
 
 // byConstruct holds for threads that wait for the work in a construct with one of some roles.

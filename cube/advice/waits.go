@@ -54,13 +54,20 @@ var waitRules = []*rule{
 	{
 		name: "late-sender", confidence: High, find: waitState("mpi_latesender -mpi_latesender_wo", "delay_latesender"),
 		title: "$where waits$on for a message that is sent late$because.", brief: "waits in $call$caused",
-		advice: "Send as soon as the data is ready, or move work from the sender to the receiver. Otherwise post " +
+		advice: "${rebalance}Send as soon as the data is ready. Post " +
 			"MPI_Irecv early, and do work that does not need the message before waiting for it.",
+	},
+	{
+		name: "early-probe", confidence: High, find: waitState("mpi_probe_wait", "delay_probe"),
+		title: "$where waits$on for a message that is sent late$because.", brief: "waits in $call$caused",
+		advice: "${rebalance}Send as soon as the data is ready. Use " +
+			"MPI_Iprobe, and do other work until the message is there.",
 	},
 	{
 		name: "late-receiver", confidence: High, find: waitState("mpi_latereceiver", "delay_latereceiver"),
 		title: "$where waits$on for a receive that is posted late$because.", brief: "waits in $call$caused",
-		advice: "Post the receive with MPI_Irecv before the receiver's work, or send with MPI_Isend and wait for it later.",
+		advice: "${rebalance}Post the receive with MPI_Irecv before the receiver's work, or send with MPI_Isend and " +
+			"wait for it later.",
 	},
 	{
 		name: "wait-at-barrier", confidence: High, find: waitState("mpi_barrier_wait", "delay_barrier"),
@@ -71,6 +78,11 @@ var waitRules = []*rule{
 		name: "wait-at-collective", confidence: High, find: waitState("mpi_wait_nxn", "delay_n2n"),
 		title: "$where waits$on for the last rank$because.", brief: "waits in $call$caused",
 		advice: evenOut + " If the slowest rank changes from step to step, use the non-blocking form, or call it less often.",
+	},
+	{
+		name: "short-overlap", confidence: High, find: waitState("mpi_nbc_wait", "delay_nbc"),
+		title: "$where waits$on for the last rank to start a non-blocking collective$because.", brief: "waits in $call$caused",
+		advice: evenOut + " Or put more work between the start of the collective and the wait for it.",
 	},
 	{
 		name: "late-root", confidence: High, find: waitState("mpi_latebroadcast", "delay_12n"),
@@ -89,8 +101,7 @@ var waitRules = []*rule{
 		advice: "Move work from the lower ranks to the higher ones, or use MPI_Iscan and take the result later.",
 	},
 	{
-		name: "wait-at-window", confidence: High,
-		find:  waitState(oneSidedWaits+" mpi_rma_wait_at_create mpi_rma_wait_at_free", ""),
+		name: "wait-at-window", confidence: High, find: waitState(oneSidedWaits, "delay_rma"),
 		title: "$where waits$on for another rank to reach the window$because.", brief: "waits in $call$caused",
 		advice: evenOut + " Passive-target locks spare the ranks that exchange nothing from waiting.",
 	},
@@ -98,6 +109,12 @@ var waitRules = []*rule{
 		name: "window-contention", confidence: High, find: waitState(windowLocks, ""),
 		title: "$where waits$on for a lock on a window that another rank holds.", brief: "waits for a lock in $call",
 		advice: "Hold the lock for less time, spread the data over more targets, or use shared locks with atomic operations.",
+	},
+	{
+		name: "no-progress", confidence: High, find: waitState(noProgress, "delay_rma"),
+		title: "$where waits$on until its target calls MPI$because.", brief: "waits in $call$caused",
+		advice: "Turn on the MPI library's asynchronous progress (MPICH_ASYNC_PROGRESS=1), make the window with " +
+			"MPI_Win_allocate, or have the target call MPI_Iprobe now and then.",
 	},
 	{
 		name: "wait-at-finalize", confidence: High, find: waitState("mpi_finalize_wait", ""),

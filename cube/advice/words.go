@@ -24,7 +24,8 @@ type subject struct {
 // phrases has what the placeholders in a rule's texts stand for. Those for what may be unknown bring their own
 // leading space or comma.
 var phrases = map[string]func(subject) string{
-	"where":  subject.where,
+	"where":  func(s subject) string { return s.among(s.place(s.first)) },
+	"code":   func(s subject) string { return s.among(s.ownCode(s.first)) },
 	"call":   func(s subject) string { return s.name(s.first) },
 	"caller": func(s subject) string { return s.name(s.function(s.first)) },
 	"on":     func(s subject) string { return prefixed(" on ", s.locations(s.who, false)) },
@@ -34,14 +35,17 @@ var phrases = map[string]func(subject) string{
 	"each":     func(s subject) string { return seconds(s.own[s.first] / max(1, s.visits[s.first])) },
 	"messages": func(s subject) string { return count(s.exchangeOf(s.first).messages) },
 	"size":     func(s subject) string { return volume(s.exchangeOf(s.first).size()) },
+	"moving":   subject.moving,
 	"access":   func(s subject) string { return volume(s.bytesPerAccess(s.first)) },
 
-	"reason":   subject.reason,
-	"because":  func(s subject) string { return prefixed(", because ", s.reason()) },
-	"caused":   subject.caused,
-	"cause":    func(s subject) string { return s.name(s.function(s.cause.lead)) },
-	"culprits": func(s subject) string { return s.locations(s.cause.culprits, s.cause.threads) },
-	"node":     func(s subject) string { return s.System.Nodes[s.cause.node].Name },
+	"reason":    subject.reason,
+	"because":   func(s subject) string { return prefixed(", because ", s.reason()) },
+	"partly":    func(s subject) string { return prefixed(", partly because ", s.reason()) },
+	"rebalance": subject.rebalance,
+	"caused":    subject.caused,
+	"cause":     func(s subject) string { return s.name(s.function(s.cause.lead)) },
+	"culprits":  func(s subject) string { return s.locations(s.cause.culprits, s.cause.threads) },
+	"node":      func(s subject) string { return s.System.Nodes[s.cause.node].Name },
 }
 
 func (s subject) say(template string) string {
@@ -83,6 +87,9 @@ func (s subject) over(slots []float64) float64 { return sum(pick(slots, s.loss.c
 // name returns what a call is known by. The own time of a program without instrumentation is all its computation.
 func (r *run) name(call cube.ID) string {
 	if r.isUnresolved(call) {
+		if r.own[call] < r.sum(computing)/2 {
+			return "the code outside known functions"
+		}
 		return "the computation"
 	}
 	return names.Short(r.region(call).Name)
@@ -94,7 +101,8 @@ func (r *run) isUnresolved(call cube.ID) bool {
 
 // function returns the nearest of the program's own functions at or above a call.
 func (r *run) function(call cube.ID) cube.ID {
-	for r.Calls.Parent[call] != cube.None && (r.kinds[call] != computing || r.region(call).Paradigm == "openmp") {
+	for r.Calls.Parent[call] != cube.None &&
+		(r.kinds[call] != computing || r.region(call).Paradigm == "openmp" || r.isParameter(call)) {
 		call = r.Calls.Parent[call]
 	}
 	return call
@@ -108,19 +116,64 @@ func (r *run) place(call cube.ID) string {
 	return r.name(call)
 }
 
-func (s subject) where() string {
+// ownCode names a call's own time, so that it is taken neither for its callees' nor for that of its other callers.
+func (r *run) ownCode(call cube.ID) string {
+	if r.isUnresolved(call) || r.function(call) != call {
+		return r.place(call)
+	}
+	if r.below(r.own, call) > 1.1*r.own[call] {
+		return "the code in " + r.name(call) + " itself"
+	}
+	if r.Calls.Parent[call] == cube.None {
+		return r.name(call)
+	}
+	caller, elsewhere := r.function(r.Calls.Parent[call]), 0.0
+	for other, region := range r.Calls.Region[:r.calls] {
+		if above := r.Calls.Parent[other]; region == r.Calls.Region[call] && above != cube.None &&
+			r.Calls.Region[r.function(above)] != r.Calls.Region[caller] {
+			elsewhere += r.own[other]
+		}
+	}
+	if elsewhere > r.own[call]/4 && !r.isUnresolved(caller) {
+		return r.name(call) + " in " + r.name(caller)
+	}
+	return r.name(call)
+}
+
+func (s subject) moving() string {
+	if x := s.exchangeOf(s.first); x.messages > 0 && x.size() > 1 {
+		return " for messages of " + volume(x.size())
+	}
+	return ""
+}
+
+// rebalance puts the real remedy first where a late partner has more work in all, and not only at another time.
+func (s subject) rebalance() string {
+	c := s.cause
+	if c == nil || c.others == nil {
+		return ""
+	}
+	const clearly = 1.1
+	if work := s.byLocation(rankWork, s.Calls.Everything()); mean(work, c.culprits) <= clearly*mean(work, c.others) {
+		return ""
+	}
+	return "First move work from " + s.locations(c.culprits, false) + " to the others, or the wait only moves elsewhere. "
+}
+
+// among adds to the name of the first place how many others there are.
+func (s subject) among(first string) string {
 	sites := map[site]bool{}
 	for _, l := range append([]*loss{s.loss}, s.others...) {
 		for _, call := range l.calls {
-			if l == s.loss || s.kinds[call]&(communicating|startup) != 0 {
+			if l == s.loss || l.cause != nil {
 				sites[s.siteOf(call)] = true
 			}
 		}
 	}
 	if len(sites) == 1 {
-		return s.place(s.first)
+		return first
 	}
-	return fmt.Sprintf("%s (and %s)", s.place(s.first), text.Count(len(sites)-1, "other place", "other places"))
+	return fmt.Sprintf("%s (and %s)", first, text.Count(len(sites)-1, "other place", "other places"))
 }
 
 func (s subject) reason() string {
@@ -128,7 +181,7 @@ func (s subject) reason() string {
 	if c == nil {
 		return ""
 	}
-	what, who := s.place(c.call), s.locations(c.culprits, c.threads)
+	what, who := s.ownCode(c.call), s.locations(c.culprits, c.threads)
 	if c.spread {
 		what = "the work in " + s.name(c.call)
 		if s.isUnresolved(c.call) {
@@ -182,6 +235,21 @@ func (r *run) locations(set arrow.Set, threads bool) string {
 		return text.Numbered("thread", arrow.SetOf(numbers...))
 	}
 	return fmt.Sprintf("%s of rank %d", text.Numbered("thread", arrow.SetOf(numbers...)), r.rankOf(set[0].From))
+}
+
+// metricTitle is what the metric pane calls a metric, with the group that makes sense of a title such as "Collective".
+func (r *run) metricTitle(name string) string {
+	id := r.Metrics.Find(name)
+	if id == cube.None {
+		return name
+	}
+	title := r.Metrics.List[id].Title
+	for id = r.Metrics.Parent[id]; id != cube.None; id = r.Metrics.Parent[id] {
+		if group := r.Metrics.List[id]; slices.Contains([]string{"mpi", "omp_time", "delay"}, group.Name) {
+			return title + " (" + group.Title + ")"
+		}
+	}
+	return title
 }
 
 // path returns the regions from the root down to a call.
