@@ -158,9 +158,9 @@ func TestSentencesDoNotMislead(t *testing.T) {
 			time("MPI_Barrier", 3, 0),
 		"wait in MPI_Barrier in step.": draw("main(step(solve iteration=0(MPI_Barrier) iteration=1(MPI_Barrier)))", 2, 1).
 			time("solve", 1, 5).time("iteration=0/MPI_Barrier", 2, 0).time("iteration=1/MPI_Barrier", 2, 0),
-		"Loss: Late receiver (MPI) in main › MPI_Send, on rank 0": late("mpi_latereceiver", "MPI_Send"),
-		"First move work from rank 1":                             late("mpi_latereceiver", "MPI_Send"),
-		"part of the computation is solve":                        draw("main(solve cell)", 1, 1).time("solve", 4).time("cell", 5).visits("cell", 1e8),
+		"Loss: Point-to-point (MPI) in main › step › MPI_Send": even("MPI_Send"),
+		"First move work from rank 1":                          late("mpi_latereceiver", "MPI_Send"),
+		"part of the computation is solve":                     draw("main(solve cell)", 1, 1).time("solve", 4).time("cell", 5).visits("cell", 1e8),
 	} {
 		if got := strings.Join(strings.Fields(printed(s.report(t))), " "); !strings.Contains(got, want) {
 			t.Errorf("want %q in: %s", want, got)
