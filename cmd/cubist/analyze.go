@@ -2,29 +2,31 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime/debug"
-	"strings"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
 
 	"cubist/cube/load"
+	"cubist/cube/output"
 	"cubist/cube/text"
 	"cubist/measure/otf2"
 	"cubist/measure/waits"
+	"cubist/measure/waits/mesh"
+	"cubist/measure/waits/mesh/mpi"
 )
 
 func init() { commands = append(commands, analyzeCommand) }
 
 // An analysis is what the analyze command was asked for.
 type analysis struct {
-	out       destination
-	options   waits.Options
-	noProfile bool
+	out              destination
+	options          waits.Options
+	noProfile, stats bool
+	trace            *otf2.Trace
 }
 
 func analyzeCommand() *cobra.Command {
@@ -34,78 +36,92 @@ func analyzeCommand() *cobra.Command {
 		Short: "Find wait states, their causes and the critical path in a trace",
 		Long: `Replay an OTF2 trace, and write a report of who waited for whom, under Scalasca's metric names.
 TRACE is a .otf2 file or its directory. Without -o the report is trace.cubex beside it, where the
-browser and advise look for it.`,
+browser and advise look for it. Under mpirun or srun, any number of processes share the work.`,
 		Example: `  cubist analyze run
-  cubist analyze scorep_heat/traces.otf2 -o waits.cubex`,
-		Args: cobra.MatchAll(paths(1, false), func(*cobra.Command, []string) error {
-			if a.options.Partitions < 0 {
-				return fmt.Errorf("--cores is %d; give 1 or more", a.options.Partitions)
-			}
-			return nil
-		}),
+  cubist analyze scorep_heat/traces.otf2 -o waits.cubex
+  mpirun -n 16 cubist analyze run`,
+		Args: paths(1, false),
 		RunE: work(func(cmd *cobra.Command, args []string) error { return a.run(cmd, args[0]) }),
 	}
-	profileFlags(cmd, &a.out)
-	checkOutput := cmd.PreRunE
-	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
-		anchor, err := otf2.Find(args[0])
-		if err != nil {
-			return failure{load.Plain(err)}
+	outputFlags(cmd, &a.out)
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if a.options.Partitions < 0 {
+			return fmt.Errorf("--cores is %d; give 1 or more", a.options.Partitions)
 		}
-		a.out.path = cmp.Or(a.out.path, filepath.Join(filepath.Dir(anchor), load.WaitStates[0]))
-		return checkOutput(cmd, args)
+		return a.out.checkIsProfile()
 	}
-	cmd.Flags().IntVarP(&a.options.Partitions, "cores", "j", 0, "use `N` cores (default all that are allowed)")
-	cmd.Flags().BoolVar(&a.options.RecordedClocks, "recorded-clocks", false, "correct no timestamps, even if messages run backward")
-	cmd.Flags().BoolVar(&a.noProfile, "no-counters", false, "leave out the counters of the profile beside the trace")
+	flags := cmd.Flags()
+	flags.IntVarP(&a.options.Partitions, "cores", "j", 0, "use `N` cores (default all that are allowed; under MPI, one each)")
+	flags.BoolVar(&a.options.RecordedClocks, "recorded-clocks", false, "correct no timestamps, even if messages run backward")
+	flags.BoolVar(&a.noProfile, "no-counters", false, "leave out the counters of the profile beside the trace")
+	flags.BoolVar(&a.stats, "stats", false, "list the work and the traffic of each core or process")
 	return cmd
 }
 
-func (a *analysis) run(cmd *cobra.Command, path string) error {
+func (a *analysis) run(cmd *cobra.Command, path string) (err error) {
 	// The heap is a few large lists without pointers, so collecting often costs little and keeps the peak at their size.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(10)
 	}
-	trace, err := otf2.Open(path)
+	var report *waits.Report
+	if mpi.Launched() {
+		err = mpi.Run(func(link mesh.Link) error {
+			if err := a.open(path, link.Self() == 0); err != nil {
+				return err
+			}
+			report, err = waits.AnalyzeOn(cmd.Context(), link, a.trace, a.options)
+			return err
+		})
+	} else if err = a.open(path, true); err == nil {
+		a.showProgress(func() { report, err = waits.Analyze(cmd.Context(), a.trace, a.options) })
+	}
+	if err != nil || report == nil {
+		return load.Plain(err)
+	}
+	return a.finish(cmd, report)
+}
+
+// open reads the definitions. The process that is to write the report first sees whether it can.
+func (a *analysis) open(path string, writes bool) error {
+	anchor, err := otf2.Find(path)
 	if err != nil {
 		return load.Plain(err)
 	}
-	report, err := a.watch(func(options waits.Options) (*waits.Report, error) {
-		return waits.Analyze(context.Background(), trace, options)
-	})
-	if err != nil {
-		return fmt.Errorf("%s: %w", trace.Anchor, load.Plain(err))
+	if a.out.path = cmp.Or(a.out.path, filepath.Join(filepath.Dir(anchor), load.WaitStates[0])); writes {
+		if err := output.Check(a.out.path, a.out.force); err != nil {
+			return suggestForce(err)
+		}
 	}
-	return a.finish(cmd, trace, report)
+	a.trace, err = otf2.Open(anchor)
+	return load.Plain(err)
 }
 
-// watch shows the progress of an analysis on a terminal.
-func (a *analysis) watch(analyze func(waits.Options) (*waits.Report, error)) (report *waits.Report, err error) {
+func (a *analysis) showProgress(analyze func()) {
 	var latest atomic.Pointer[waits.Progress]
-	bar, options, done := newProgressBar(a.out.path), a.options, make(chan struct{})
+	bar, done := newProgressBar(a.out.path), make(chan struct{})
 	defer bar.erase()
 	if bar.ticks != nil {
-		options.Progress = func(p waits.Progress) { latest.Store(&p) }
+		a.options.Progress = func(p waits.Progress) { latest.Store(&p) }
 	}
 	go func() {
 		defer close(done)
-		report, err = analyze(options)
+		analyze()
 	}()
 	for {
 		select {
 		case <-done:
-			return report, err
+			return
 		case <-bar.ticks:
 			if p := latest.Load(); p != nil {
-				bar.show(fmt.Sprintf("%s %s", gauge(p.Done), p.Stage))
+				bar.show(gauge(p.Done) + " " + p.Stage)
 			}
 		}
 	}
 }
 
-func (a *analysis) finish(cmd *cobra.Command, trace *otf2.Trace, report *waits.Report) error {
+func (a *analysis) finish(cmd *cobra.Command, report *waits.Report) error {
 	if !a.noProfile {
-		report.MergeProfile(trace)
+		report.MergeProfile(a.trace)
 	}
 	if err := a.out.write(report.Write); err != nil {
 		return err
@@ -114,11 +130,16 @@ func (a *analysis) finish(cmd *cobra.Command, trace *otf2.Trace, report *waits.R
 		cmd.PrintErrln("cubist:", text.Terminal(remark))
 	}
 	lines, err := report.Summary()
-	path := text.ShellPath(a.out.path)
-	lines = append(lines, "", "See where and why:  cubist advise "+path, "Explore it:         cubist serve "+path)
-	for i, line := range lines {
-		lines[i] = text.Terminal(line)
+	if a.stats {
+		const row = "%9v %10v %12v %10v %8v %12v"
+		lines = append(lines, "", fmt.Sprintf(row, "partition", "processes", "events", "waits", "rounds", "bytes sent"))
+		for n, l := range report.Loads {
+			lines = append(lines, fmt.Sprintf(row, n, l.Processes, l.Events, l.Waits, l.Rounds, l.Sent))
+		}
 	}
-	fmt.Fprintln(cmd.OutOrStdout(), strings.Join(lines, "\n"))
+	path := text.ShellPath(a.out.path)
+	for _, line := range append(lines, "", "See where and why:  cubist advise "+path, "Explore it:         cubist serve "+path) {
+		fmt.Fprintln(cmd.OutOrStdout(), text.Terminal(line))
+	}
 	return err
 }

@@ -57,11 +57,18 @@ func profileFlags(cmd *cobra.Command, d *destination) {
 	outputFlags(cmd, d)
 	checkPath := cmd.PreRunE
 	cmd.PreRunE = func(cmd *cobra.Command, args []string) error {
-		if format, err := export.FormatOf(d.path); d.isPage() || err == nil && format.Extension != ".cubex" {
-			return fmt.Errorf("%s: this command writes a .cubex file, which cubist export then converts", d.path)
+		if err := d.checkIsProfile(); err != nil {
+			return err
 		}
 		return checkPath(cmd, args)
 	}
+}
+
+func (d *destination) checkIsProfile() error {
+	if format, err := export.FormatOf(d.path); d.isPage() || err == nil && format.Extension != ".cubex" {
+		return fmt.Errorf("%s: this command writes a .cubex file, which cubist export then converts", d.path)
+	}
+	return nil
 }
 
 func (d *destination) isPage() bool { return strings.EqualFold(filepath.Ext(d.path), ".html") }

@@ -16,10 +16,12 @@ import (
 
 // gather sends all results to the first partition, which makes the report of them.
 func (p *partition) gather(total *tally, path []evidence.Span, remarks []string) *Report {
-	worst := p.gatherWorst()
+	worst, own := p.gatherWorst(), Load{Processes: int64(len(p.processes)), Events: p.tally[events], Waits: int64(p.waits.Len())}
 	*p = partition{trace: p.trace, peer: p.peer, plan: p.plan, calls: p.calls, table: p.table, clocks: p.clocks, damage: p.damage}
 	found := evidence.Evidence{Worst: worst, CriticalPath: p.gatherPath(path), Clocks: p.gatherClocks()}
 	all, damage := p.gatherTable(), p.firstDamage()
+	own.Rounds, own.Sent = p.peer.Rounds, p.peer.Sent
+	loads := mesh.Gather(p.peer, []Load{own})
 	if p.peer.Self != 0 || p.peer.Err != nil {
 		return nil
 	}
@@ -30,7 +32,9 @@ func (p *partition) gather(total *tally, path []evidence.Span, remarks []string)
 		remarks = append(remarks, "The trace is partial. "+p.trace.Description)
 	}
 	found.Remarks = append(remarks, total.omissions(damage)...)
-	return newReport(p.trace, p.calls, all, total, found)
+	report := newReport(p.trace, p.calls, all, total, found)
+	report.Loads = loads
+	return report
 }
 
 func (p *partition) firstDamage() string {

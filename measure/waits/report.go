@@ -17,7 +17,11 @@ type Report struct {
 	*cube.Experiment
 	Evidence evidence.Evidence
 	Events   int64
+	Loads    []Load // by partition
 }
+
+// A Load is the work of one partition, and the bytes that it sent to others.
+type Load struct{ Processes, Events, Waits, Rounds, Sent int64 }
 
 // Write writes a .cubex file that also holds the evidence.
 func (r *Report) Write(w io.Writer) error {

@@ -50,7 +50,7 @@ func Analyze(ctx context.Context, trace *otf2.Trace, options Options) (report *R
 // AnalyzeOn replays one partition of a trace. The first returns the report, and the others nil.
 func AnalyzeOn(ctx context.Context, link mesh.Link, trace *otf2.Trace, options Options) (*Report, error) {
 	if len(trace.Locations) == 0 {
-		return nil, errors.New("the trace has no locations")
+		return nil, errors.New(trace.Anchor + " has no locations")
 	}
 	peer := mesh.Join(link)
 	var progress *meter
@@ -87,7 +87,7 @@ func AnalyzeOn(ctx context.Context, link mesh.Link, trace *otf2.Trace, options O
 		return nil, peer.Err
 	}
 	if total[events] == 0 {
-		return nil, cmp.Or(p.damage, errors.New("the trace has no events"))
+		return nil, cmp.Or(p.damage, errors.New(trace.Anchor+" has no events"))
 	}
 	return report, nil
 }

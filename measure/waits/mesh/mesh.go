@@ -31,13 +31,20 @@ type Peer struct {
 	link       Link
 	Self, Size int
 	Err        error
+	// So far: the rounds, and the bytes sent to other partitions.
+	Rounds, Sent int64
 }
 
 // Join returns the peer on a link.
 func Join(link Link) *Peer { return &Peer{link: link, Self: link.Self(), Size: link.Size()} }
 
 func (p *Peer) exchange(out [][]byte, vote int64) (in [][]byte, least int64) {
-	if p.Err == nil {
+	for to, bytes := range out {
+		if to != p.Self {
+			p.Sent += int64(len(bytes))
+		}
+	}
+	if p.Rounds++; p.Err == nil {
 		in, least, p.Err = p.link.Exchange(out, vote)
 	}
 	if p.Err != nil {
