@@ -31,25 +31,25 @@ var patterns = [256]pattern{
 // A meeting is one collective operation, with its guests by rank.
 type meeting struct {
 	*host
-	guests              []*guest
+	guests              []*seat
 	pattern             pattern
 	waiting, completing metric
 }
 
-func (m *meeting) isSender(g *guest) bool {
+func (m *meeting) isSender(g *seat) bool {
 	return m.pattern == everyone || g.sends && (g.root || m.pattern != oneToAll)
 }
 
-func (m *meeting) isReceiver(g *guest) bool {
+func (m *meeting) isReceiver(g *seat) bool {
 	return m.pattern == everyone || g.receives && (g.root || m.pattern != allToOne)
 }
 
 // hold judges a meeting. If some members are missing, the others still get the waits that they caused each other.
-func (h *host) hold(guests []*guest) {
+func (h *host) hold(guests []*seat) {
 	first := guests[0]
 	comm := h.commOf(first.venue)
 	party := h.party(comm)
-	agreed := !slices.ContainsFunc(guests, func(g *guest) bool { return g.op != first.op })
+	agreed := !slices.ContainsFunc(guests, func(g *seat) bool { return g.op != first.op })
 	if h.tally[meetings]++; !agreed || len(guests) != party.size {
 		h.tally[brokenMeetings]++
 	}
@@ -59,7 +59,7 @@ func (h *host) hold(guests []*guest) {
 	}
 	switch {
 	case party.divide > 0:
-		split, _ := slices.BinarySearchFunc(guests, party.divide, func(g *guest, rank int32) int { return int(g.rank - rank) })
+		split, _ := slices.BinarySearchFunc(guests, party.divide, func(g *seat, rank int32) int { return int(g.rank - rank) })
 		m.judgeFlow(guests[:split], guests[split:])
 		m.judgeFlow(guests[split:], guests[:split])
 	case m.pattern == prefix:
@@ -69,7 +69,7 @@ func (h *host) hold(guests []*guest) {
 	}
 }
 
-func (m *meeting) classify(g *guest) {
+func (m *meeting) classify(g *seat) {
 	switch m.pattern = everyone; {
 	case g.kind == starting:
 		m.completing = initCompletion
@@ -120,8 +120,8 @@ func (m *meeting) judgeTogether(comm otf2.CommID) bool {
 }
 
 // judgeFlow judges the receivers that began before the last of the senders.
-func (m *meeting) judgeFlow(senders, receivers []*guest) {
-	var last *guest
+func (m *meeting) judgeFlow(senders, receivers []*seat) {
+	var last *seat
 	for _, g := range senders {
 		if m.isSender(g) && (last == nil || g.begin > last.begin) {
 			last = g
@@ -134,7 +134,7 @@ func (m *meeting) judgeFlow(senders, receivers []*guest) {
 		m.connect(senders, receivers, last.begin)
 		return
 	}
-	waits := func(g *guest) bool { return m.isReceiver(g) && g.waitsFrom < last.begin }
+	waits := func(g *seat) bool { return m.isReceiver(g) && g.waitsFrom < last.begin }
 	firstEnd, anyEnd := otf2.Time(math.MaxInt64), otf2.Time(math.MaxInt64)
 	for _, g := range receivers {
 		if m.isReceiver(g) {
@@ -158,7 +158,7 @@ func (m *meeting) judgeFlow(senders, receivers []*guest) {
 }
 
 func (m *meeting) judgePrefix() {
-	var last *guest
+	var last *seat
 	hub, lead := int32(0), otf2.Time(0)
 	if m.graph != nil {
 		hub = m.graph.Hub()
@@ -182,8 +182,8 @@ func (m *meeting) judgePrefix() {
 }
 
 // pass tells a guest how long it waited for the last one, and how long it stayed after the first had left.
-func (m *meeting) pass(g, last *guest, firstEnd otf2.Time, comm otf2.CommID) {
-	completion := func(g *guest) otf2.Time { return max(0, g.end-max(firstEnd, min(last.begin, g.end))) }
+func (m *meeting) pass(g, last *seat, firstEnd otf2.Time, comm otf2.CommID) {
+	completion := func(g *seat) otf2.Time { return max(0, g.end-max(firstEnd, min(last.begin, g.end))) }
 	v := verdict{location: g.waiter.location, comm: comm, completing: m.completing}
 	v.offer = offer{metric: m.waiting, visit: g.waiter.visit, cause: last.starter, completion: completion(g)}
 	if m.waiting != noMetric {
@@ -192,11 +192,11 @@ func (m *meeting) pass(g, last *guest, firstEnd otf2.Time, comm otf2.CommID) {
 	if last.waiter == last.starter {
 		v.causeCompletion = completion(last)
 	}
-	m.verdicts.Post(m.ownerOf(v.location), v)
+	g.verdict, g.judged = v, true
 }
 
 // connect demands of the corrected clocks that no receiver ends before a sender begins.
-func (m *meeting) connect(senders, receivers []*guest, lastBegin otf2.Time) {
+func (m *meeting) connect(senders, receivers []*seat, lastBegin otf2.Time) {
 	hub := m.graph.Hub()
 	for _, g := range senders {
 		if m.isSender(g) {
@@ -210,10 +210,10 @@ func (m *meeting) connect(senders, receivers []*guest, lastBegin otf2.Time) {
 	}
 }
 
-func (m *meeting) connectSender(hub int32, g *guest) {
+func (m *meeting) connectSender(hub int32, g *seat) {
 	m.graph.Connect(m.graphRef(g.waiter.location, g.event), m.graph.Event(hub, g.begin, 0), 0)
 }
 
-func (m *meeting) connectReceiver(hub int32, g *guest, lastBegin otf2.Time) {
+func (m *meeting) connectReceiver(hub int32, g *seat, lastBegin otf2.Time) {
 	m.graph.Connect(m.graph.Event(hub, g.end, 0), m.graphRef(g.waiter.location, g.event+1), m.latency(lastBegin, g.end))
 }

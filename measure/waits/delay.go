@@ -26,7 +26,8 @@ type court struct {
 	waiters      []otf2.Time // the work of the claim at hand, by call path
 	excess       []portion
 	legacies     []legacy
-	recent       [1 << 10]causeWork
+	single       causeWork
+	recent       []causeWork // by a hash
 }
 
 // A causeWork is the interval of a cause. All who wait for it in a collective operation ask for the same few.
@@ -37,6 +38,9 @@ type causeWork struct {
 	waits otf2.Time
 }
 
+// Among so few, remembering the work of causes costs more than it saves.
+const fewProcesses = 4
+
 // wordsPerRound bounds the claims that are under way.
 const wordsPerRound = 1 << 17
 
@@ -45,6 +49,7 @@ func (p *partition) findDelays() {
 	c := &court{
 		partition: p, mail: mesh.NewMailbox[int64](p.peer),
 		profile: p.newProfile(), waiters: make([]otf2.Time, len(p.calls.nodes)),
+		recent: make([]causeWork, min(1+p.visits.Len()/8, 1<<15)),
 	}
 	p.chargeIdleThreads()
 	p.heirs.open()
@@ -109,7 +114,7 @@ func (c *court) claim(index int32) {
 
 // answer divides a wait between the work that its cause had in excess, and the waits of the cause itself.
 func (c *court) answer(cl *claim) {
-	cause := c.causeWork(start{cl.causeSinceVisit, cl.causeBefore}, cl.cause.visit)
+	cause := c.causeWork(cl)
 	for _, part := range cl.work {
 		c.waiters[part.call] = part.ticks
 	}
@@ -138,8 +143,12 @@ func (c *court) answer(cl *claim) {
 	c.heirs.bequeath(c.waitsWithin(cl.causeSinceVisit, cl.cause.visit), c.legacies)
 }
 
-func (c *court) causeWork(since start, until int32) *causeWork {
-	w := &c.recent[(uint32(until)*0x9E3779B1+uint32(since.visit)*0x85EBCA6B)>>22]
+func (c *court) causeWork(cl *claim) *causeWork {
+	since, until, w := start{cl.causeSinceVisit, cl.causeBefore}, cl.cause.visit, &c.single
+	if cl.metric != lateSender && cl.metric != lateReceiver && len(c.trace.Processes) > fewProcesses {
+		hash := uint32(until)*0x9E3779B1 + uint32(since.visit)*0x85EBCA6B
+		w = &c.recent[uint64(hash)*uint64(len(c.recent))>>32]
+	}
 	if w.since != since || w.until != until {
 		w.since, w.until = since, until
 		w.work, w.waits = c.interval(c.profile, since, until, w.work[:0])

@@ -29,7 +29,7 @@ type legacy struct {
 const propagating = propagatingLateSender
 
 func (h *heirs) reset(waits int32) {
-	*h = heirs{nodes: make([]heirNode, 2*int(waits))}
+	*h = heirs{nodes: paged.Large[heirNode](2 * int(waits))}
 	h.legacies.Append(legacy{})
 }
 

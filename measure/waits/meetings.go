@@ -70,7 +70,7 @@ func (p *partition) commOf(v venue) otf2.CommID {
 // holdMeetings takes the collective operations of all venues a batch at a time. The partitions host them in turn.
 func (p *partition) holdMeetings() {
 	lanes, guests, verdicts := p.orderedLanes(), mesh.NewMailbox[guest](p.peer), mesh.NewMailbox[verdict](p.peer)
-	perHost := int32(max(1, guestsPerRound/max(1, len(p.trace.Processes))))
+	perHost := int32(max(4, guestsPerRound/max(1, len(p.trace.Processes))))
 	batch := perHost * int32(p.peer.Size)
 	h := host{partition: p, verdicts: verdicts, batch: batch}
 	for first, vote := int32(0), mesh.Busy; vote != mesh.Idle; first += batch {
@@ -155,7 +155,15 @@ type host struct {
 	*partition
 	verdicts *mesh.Mailbox[verdict]
 	batch    int32
-	rooms    [][]*guest
+	seats    []seat
+	rooms    [][]*seat
+}
+
+// A seat keeps a guest's verdict. They go back in the order in which the guests came, which is that of their visits.
+type seat struct {
+	guest
+	verdict verdict
+	judged  bool
 }
 
 func (h *host) receive(in [][]guest) {
@@ -163,34 +171,43 @@ func (h *host) receive(in [][]guest) {
 	plans, used := map[venue]*[]int32{}, 0
 	var last venue
 	var plan *[]int32
+	h.seats = h.seats[:0]
 	for _, guests := range in {
 		for i := range guests {
-			g := &guests[i]
-			if plan == nil || g.venue != last {
-				if last, plan = g.venue, plans[g.venue]; plan == nil {
-					plan = new([]int32)
-					plans[g.venue] = plan
-				}
-			}
-			n := int(g.number % h.batch)
-			if n >= len(*plan) {
-				*plan = append(*plan, make([]int32, n+1-len(*plan))...)
-			}
-			if (*plan)[n] == 0 {
-				if used == len(h.rooms) {
-					h.rooms = append(h.rooms, nil)
-				}
-				h.rooms[used], (*plan)[n], used = h.rooms[used][:0], int32(used+1), used+1
-			}
-			room := &h.rooms[(*plan)[n]-1]
-			*room = append(*room, g)
+			h.seats = append(h.seats, seat{guest: guests[i]})
 		}
 	}
-	byRank := func(a, b *guest) int { return int(a.rank - b.rank) }
+	for i := range h.seats {
+		g := &h.seats[i]
+		if plan == nil || g.venue != last {
+			if last, plan = g.venue, plans[g.venue]; plan == nil {
+				plan = new([]int32)
+				plans[g.venue] = plan
+			}
+		}
+		n := int(g.number % h.batch)
+		if n >= len(*plan) {
+			*plan = append(*plan, make([]int32, n+1-len(*plan))...)
+		}
+		if (*plan)[n] == 0 {
+			if used == len(h.rooms) {
+				h.rooms = append(h.rooms, nil)
+			}
+			h.rooms[used], (*plan)[n], used = h.rooms[used][:0], int32(used+1), used+1
+		}
+		room := &h.rooms[(*plan)[n]-1]
+		*room = append(*room, g)
+	}
+	byRank := func(a, b *seat) int { return int(a.rank - b.rank) }
 	for _, guests := range h.rooms[:used] {
 		if !slices.IsSortedFunc(guests, byRank) {
 			slices.SortFunc(guests, byRank)
 		}
 		h.hold(guests)
+	}
+	for i := range h.seats {
+		if s := &h.seats[i]; s.judged {
+			h.verdicts.Post(h.ownerOf(s.verdict.location), s.verdict)
+		}
 	}
 }

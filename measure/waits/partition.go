@@ -23,6 +23,7 @@ type partition struct {
 	locations []location
 	calls     *callTree
 	parties   map[partyKey]*party
+	partyOf   []*party // by communicator, from everybody on
 	table     table
 	tally     tally
 	damage    error // of the first location that could not be read to its end
@@ -53,6 +54,7 @@ type partition struct {
 type plan struct {
 	firstProcess []otf2.ProcessID // of each partition, and one more
 	owner        []int32          // by location
+	masters      []otf2.LocationID
 }
 
 // A span is the indexes from one up to another.
@@ -106,7 +108,7 @@ func newPlan(trace *otf2.Trace, partitions int) *plan {
 			before[id+1] += float64(trace.Locations[l].Events) + opening
 		}
 	}
-	p := &plan{owner: make([]int32, len(trace.Locations))}
+	p := &plan{owner: make([]int32, len(trace.Locations)), masters: make([]otf2.LocationID, len(trace.Locations))}
 	for n := range partitions {
 		start := before[len(trace.Processes)] * float64(n) / float64(partitions)
 		first := sort.Search(len(trace.Processes), func(id int) bool { return (before[id]+before[id+1])/2 >= start })
@@ -116,7 +118,7 @@ func newPlan(trace *otf2.Trace, partitions int) *plan {
 	for n := range partitions {
 		for _, process := range trace.Processes[p.firstProcess[n]:p.firstProcess[n+1]] {
 			for _, l := range process.Locations {
-				p.owner[l] = int32(n)
+				p.owner[l], p.masters[l] = int32(n), process.Locations[0]
 			}
 		}
 	}
@@ -127,6 +129,7 @@ func newPartition(ctx context.Context, trace *otf2.Trace, peer *mesh.Peer, progr
 	p := &partition{
 		ctx: ctx, trace: trace, peer: peer, plan: newPlan(trace, peer.Size), progress: progress,
 		calls: newCallTree(trace), parties: map[partyKey]*party{}, blocks: map[block][]portion{},
+		partyOf: make([]*party, len(trace.Comms)-int(everybody)),
 	}
 	for id, owner := range p.owner {
 		if int(owner) == peer.Self {
@@ -154,9 +157,7 @@ func (p *partition) line(l otf2.LocationID) int32 {
 func (p *partition) processOf(l otf2.LocationID) *process { return &p.processes[p.line(l)] }
 
 // master returns the location that stands for a location's process in MPI.
-func (p *partition) master(l otf2.LocationID) otf2.LocationID {
-	return p.trace.Processes[p.trace.Locations[l].Process].Locations[0]
-}
+func (p *partition) master(l otf2.LocationID) otf2.LocationID { return p.masters[l] }
 
 func (p *partition) classOf(visit int32) class { return p.calls.nodes[p.visits.At(visit).call].class }
 

@@ -20,6 +20,14 @@ type party struct {
 type partyKey struct{ group, remote otf2.GroupID }
 
 func (p *partition) party(comm otf2.CommID) *party {
+	known := &p.partyOf[comm-everybody]
+	if *known == nil {
+		*known = p.findParty(comm)
+	}
+	return *known
+}
+
+func (p *partition) findParty(comm otf2.CommID) *party {
 	key := partyKey{otf2.GroupID(everybody), otf2.None}
 	if comm >= 0 {
 		c := &p.trace.Comms[comm]

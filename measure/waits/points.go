@@ -22,12 +22,11 @@ type offer struct {
 
 // A point is a visit that ends a wait of another location, or that synchronizes a whole party.
 type point struct {
-	completion otf2.Time
-	visit      int32
-	next       int32           // another point of the same visit, plus 1
-	waiter     otf2.LocationID // or None for a party
-	other      int32           // the waiter's visit, or the party's communicator
-	metric     metric
+	ticks        otf2.Time // its completion, and once since is known what lies before that start
+	visit, since int32
+	waiter       otf2.LocationID // or None for a party
+	other        int32           // the waiter's visit, or the party's communicator
+	metric       metric
 }
 
 // A start is where the interval before a wait begins: at the last point that its two locations had in common.
@@ -55,7 +54,7 @@ func (p *partition) offerOf(visit int32) *offer {
 
 // indexOffers takes over those that the scan has made.
 func (p *partition) indexOffers() {
-	p.best = make([]int32, p.visits.Len()+1)
+	p.best = paged.Large[int32](int(p.visits.Len()) + 1)
 	for i, o := range p.offers.All() {
 		p.best[o.visit] = i + 1
 	}
@@ -91,7 +90,7 @@ func (m metric) isGuess() bool {
 }
 
 func (p *partition) addGroupPoint(visit int32, comm otf2.CommID, completion otf2.Time) {
-	p.points.Append(point{completion: completion, visit: visit, waiter: otf2.None, other: int32(comm)})
+	p.points.Append(point{ticks: completion, visit: visit, waiter: otf2.None, other: int32(comm)})
 }
 
 // settle books the waits, and finds the two intervals that lead up to each.
@@ -106,7 +105,7 @@ func (p *partition) settle() {
 				if o := p.offerOf(visit); o != nil && o.metric != fork {
 					p.bookOffer(o, l.id)
 					post(p.ownerOf(o.cause.location),
-						point{completion: o.causeCompletion, visit: o.cause.visit, waiter: l.id, other: visit, metric: o.metric})
+						point{ticks: o.causeCompletion, visit: o.cause.visit, waiter: l.id, other: visit, metric: o.metric})
 				}
 			}
 		}
@@ -139,6 +138,7 @@ type history struct {
 	first   int32
 	pairs   []start // by partner; stale if it lies before first
 	parties []partyStart
+	here    []point // those of the visit at hand
 }
 
 type partyStart struct {
@@ -182,47 +182,70 @@ func (h *history) meetAll(all *party, s start) {
 // A causeStart tells a waiter where the interval of its cause begins.
 type causeStart struct {
 	start
-	waiter ref
+	waiter int32 // its visit
 }
 
 // findStarts turns the offers into waits, and prepares the inheritance of their costs.
 func (p *partition) findStarts() {
-	heads := make([]int32, p.visits.Len())
-	for i, pt := range p.points.All() {
-		pt.next, heads[pt.visit] = heads[pt.visit], i+1
-	}
-	var causes paged.List[causeStart]
+	order, ends := p.sortPoints()
 	p.heirs.reset(p.offers.Len())
 	h := history{pairs: make([]start, len(p.owner))}
 	p.waitsBefore = p.best // Each entry is read once before it is replaced.
+	from := int32(0)
 	for _, l := range p.locations {
 		h.first, h.parties = l.visits.from, h.parties[:0]
-		for visit := l.visits.from; visit < l.visits.to; visit++ {
+		for visit := l.visits.from; visit < l.visits.to; from, visit = ends[visit], visit+1 {
 			o := p.offerOf(visit)
-			if p.waitsBefore[visit] = p.waits.Len(); o != nil || heads[visit] > 0 {
-				p.passVisit(ref{l.id, visit}, o, heads[visit], &h, &causes)
+			if p.waitsBefore[visit] = p.waits.Len(); o != nil || ends[visit] > from {
+				p.passVisit(ref{l.id, visit}, o, order[from:ends[visit]], &h)
 			}
 		}
 	}
 	p.waitsBefore[p.visits.Len()] = p.waits.Len()
-	p.offers, p.points, p.best = paged.List[offer]{}, paged.List[point]{}, nil
+	p.offers, p.best = paged.List[offer]{}, nil
 	mesh.Stream(p.peer, func(post func(int, causeStart)) {
-		for i, c := range causes.All() {
-			post(p.ownerOf(c.waiter.location), *c)
-			causes.Release(i)
+		for i, pt := range p.points.All() {
+			if pt.isCharged() {
+				post(p.ownerOf(pt.waiter), causeStart{start{pt.since, pt.ticks}, pt.other})
+			}
+			p.points.Release(i)
 		}
 	}, func(c *causeStart) {
-		w := p.waits.At(p.waitsBefore[c.waiter.visit])
+		w := p.waits.At(p.waitsBefore[c.waiter])
 		w.causeSinceVisit, w.causeBefore = c.visit, c.before
 	})
+	p.points = paged.List[point]{}
 }
 
+// sortPoints returns the points in the order of their visits, and where those of each visit end.
+func (p *partition) sortPoints() (order, ends []int32) {
+	order, ends = paged.Large[int32](int(p.points.Len())), paged.Large[int32](int(p.visits.Len()))
+	for _, pt := range p.points.All() {
+		ends[pt.visit]++
+	}
+	before := int32(0)
+	for visit, n := range ends {
+		ends[visit], before = before, before+n
+	}
+	for i, pt := range p.points.All() {
+		order[ends[pt.visit]] = i
+		ends[pt.visit]++
+	}
+	return order, ends
+}
+
+func (pt *point) isCharged() bool { return definitions[pt.metric].delay != noMetric }
+
 // passVisit looks up the starts that a visit needs, and then makes it a start itself.
-func (p *partition) passVisit(at ref, o *offer, head int32, h *history, causes *paged.List[causeStart]) {
-	for n := head; n > 0; n = p.points.At(n - 1).next {
-		if pt := p.points.At(n - 1); pt.waiter != otf2.None && definitions[pt.metric].delay != noMetric {
-			since := h.since(p.partner(pt.metric, pt.waiter))
-			causes.Append(causeStart{since, ref{pt.waiter, pt.other}})
+func (p *partition) passVisit(at ref, o *offer, points []int32, h *history) {
+	h.here = h.here[:0]
+	for _, i := range points { // A loop of its own lets the loads overlap, which mostly miss the cache.
+		h.here = append(h.here, *p.points.At(i))
+	}
+	for n := range h.here {
+		if pt := &h.here[n]; pt.isCharged() {
+			since, answered := h.since(p.partner(pt.metric, pt.waiter)), p.points.At(points[n])
+			answered.since, answered.ticks = since.visit, since.before
 			p.heirs.expect(p.waitsWithin(since.visit, at.visit))
 		}
 	}
@@ -236,11 +259,11 @@ func (p *partition) passVisit(at ref, o *offer, head int32, h *history, causes *
 			h.meet(partner, here(o.completion))
 		}
 	}
-	for n := head; n > 0; n = p.points.At(n - 1).next {
-		if pt := p.points.At(n - 1); pt.waiter == otf2.None {
-			h.meetAll(p.party(otf2.CommID(pt.other)), here(pt.completion))
+	for n := range h.here {
+		if pt := &h.here[n]; pt.waiter == otf2.None {
+			h.meetAll(p.party(otf2.CommID(pt.other)), here(pt.ticks))
 		} else {
-			h.meet(p.partner(pt.metric, pt.waiter), here(pt.completion))
+			h.meet(p.partner(pt.metric, pt.waiter), here(pt.ticks))
 		}
 	}
 }

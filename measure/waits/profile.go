@@ -5,8 +5,7 @@ import "cubist/measure/otf2"
 // A profile is the time that a stretch of one location spent in each call path.
 type profile struct {
 	ticks []otf2.Time // by call path
-	known []bool
-	calls []callID // those that may not be zero
+	calls []callID    // those that may not be zero, some more than once
 }
 
 type portion struct {
@@ -15,13 +14,15 @@ type portion struct {
 }
 
 func (p *partition) newProfile() *profile {
-	return &profile{ticks: make([]otf2.Time, len(p.calls.nodes)), known: make([]bool, len(p.calls.nodes))}
+	return &profile{ticks: make([]otf2.Time, len(p.calls.nodes))}
 }
 
 func (f *profile) add(call callID, ticks otf2.Time) {
-	if f.ticks[call] += ticks; !f.known[call] {
-		f.known[call], f.calls = true, append(f.calls, call)
+	sum := &f.ticks[call]
+	if *sum == 0 {
+		f.calls = append(f.calls, call)
 	}
+	*sum += ticks
 }
 
 // drain appends the positive times to a list, and leaves the profile empty.
@@ -30,7 +31,7 @@ func (f *profile) drain(to []portion) []portion {
 		if f.ticks[call] > 0 && call != nowhere {
 			to = append(to, portion{call, f.ticks[call]})
 		}
-		f.ticks[call], f.known[call] = 0, false
+		f.ticks[call] = 0
 	}
 	f.calls = f.calls[:0]
 	return to
@@ -92,24 +93,33 @@ func (p *partition) blockSum(b block) []portion {
 	}
 	sum = make([]portion, len(f.calls))
 	for i, call := range f.calls {
-		sum[i], f.ticks[call], f.known[call] = portion{call, f.ticks[call]}, 0, false
+		sum[i], f.ticks[call] = portion{call, f.ticks[call]}, 0
 	}
 	f.calls, p.blocks[b] = f.calls[:0], sum
 	return sum
 }
 
 func (p *partition) addStretches(f *profile, visits span) {
-	for i := visits.from; i < visits.to; i++ {
-		if v := p.visits.At(i); v.shares&1 != 0 {
-			f.add(v.call, v.leave-v.enter)
+	from, to := int32(p.visits.At(visits.from).shares>>1), int32(p.visits.At(visits.to).shares>>1)
+	for visits.from < visits.to {
+		run := p.visits.Run(visits.from, visits.to)
+		for i := range run {
+			if v := &run[i]; v.shares&1 != 0 {
+				f.add(v.call, v.leave-v.enter)
+			}
 		}
+		visits.from += int32(len(run))
 	}
-	for i, end := int32(p.visits.At(visits.from).shares>>1), int32(p.visits.At(visits.to).shares>>1); i < end; i++ {
-		if s := p.shares.At(i); s.call >= 0 {
-			f.add(s.call, otf2.Time(s.ticks))
-		} else {
-			f.add(^s.call, otf2.Time(s.ticks)<<32)
+	for from < to {
+		run := p.shares.Run(from, to)
+		for _, s := range run {
+			if s.call >= 0 {
+				f.add(s.call, otf2.Time(s.ticks))
+			} else {
+				f.add(^s.call, otf2.Time(s.ticks)<<32)
+			}
 		}
+		from += int32(len(run))
 	}
 }
 

@@ -20,6 +20,7 @@ type scanner struct {
 	stack   []frame
 	fresh   []callID // those with time since the last visit began
 	entered []callID
+	lane    *lane // the last one used
 	tasks   taskStacks
 	counts  map[otf2.CommID]*teamCount
 }

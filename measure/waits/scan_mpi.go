@@ -114,11 +114,12 @@ func (s *scanner) startOrFinish(f *frame, c class, at otf2.Time) {
 }
 
 func (s *scanner) arrive(v venue, a arrival) int32 {
-	l := s.lanes[v]
-	if l == nil {
-		l = &lane{venue: v}
-		s.lanes[v], s.process.lanes = l, append(s.process.lanes, l)
+	if s.lane == nil || s.lane.venue != v {
+		if s.lane = s.lanes[v]; s.lane == nil {
+			s.lane = &lane{venue: v}
+			s.lanes[v], s.process.lanes = s.lane, append(s.process.lanes, s.lane)
+		}
 	}
-	l.arrivals = append(l.arrivals, s.arrivals.Len())
+	s.lane.arrivals = append(s.lane.arrivals, s.arrivals.Len())
 	return s.arrivals.Append(a)
 }

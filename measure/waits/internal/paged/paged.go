@@ -1,16 +1,20 @@
 // Package paged has a list that grows without copying, so that its peak memory is its size.
 package paged
 
-import "iter"
+import (
+	"iter"
+	"unsafe"
+)
 
 const (
-	pageBits = 8
+	pageBits = 14
 	pageSize = 1 << pageBits
 )
 
 // A List is a sequence of values. Its zero value is empty.
 type List[T any] struct {
 	pages    [][]T
+	spare    []T // the rest of the last page
 	length   int32
 	released int32 // pages
 }
@@ -23,14 +27,41 @@ func (l *List[T]) At(i int32) *T { return &l.pages[i>>pageBits][i&(pageSize-1)] 
 
 // Append adds a value and returns its index.
 func (l *List[T]) Append(value T) int32 {
-	page := int(l.length >> pageBits)
-	if page == len(l.pages) {
-		// The first page grows by itself, since most lists of a wide trace are short.
-		l.pages = append(l.pages, make([]T, 0, min(page, 1)*pageSize))
+	if len(l.spare) == 0 {
+		l.grow()
 	}
-	l.pages[page] = append(l.pages[page], value)
+	l.spare[0], l.spare = value, l.spare[1:]
 	l.length++
 	return l.length - 1
+}
+
+// grow doubles the first page, since most lists are short, or adds a whole one.
+func (l *List[T]) grow() {
+	if l.length >= pageSize {
+		l.spare = Large[T](pageSize)
+		l.pages = append(l.pages, l.spare)
+		return
+	}
+	first := make([]T, max(4, 2*l.length))
+	if l.length > 0 {
+		copy(first, l.pages[0])
+	}
+	l.pages, l.spare = append(l.pages[:0], first), first[l.length:]
+}
+
+// Large makes a slice that is to be used all over.
+func Large[T any](n int) []T {
+	values := make([]T, n)
+	if n >= pageSize {
+		preferHugePages(unsafe.Pointer(&values[0]), uintptr(n)*unsafe.Sizeof(values[0]))
+	}
+	return values
+}
+
+// Run returns as many of the values from one index up to another as lie together, which is at least one.
+func (l *List[T]) Run(from, to int32) []T {
+	run := l.pages[from>>pageBits][from&(pageSize-1):]
+	return run[:min(len(run), int(to-from))]
 }
 
 // Release frees the values before an index, which must not be asked for again.
@@ -44,9 +75,9 @@ func (l *List[T]) Release(before int32) {
 func (l *List[T]) Truncate(n int32) {
 	used := (n + pageSize - 1) >> pageBits
 	clear(l.pages[used:])
-	l.pages, l.length = l.pages[:used], n
+	l.pages, l.length, l.spare = l.pages[:used], n, nil
 	if rest := n & (pageSize - 1); rest > 0 {
-		l.pages[used-1] = l.pages[used-1][:rest]
+		l.spare = l.pages[used-1][rest:]
 	}
 }
 
