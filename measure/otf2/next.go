@@ -1,6 +1,9 @@
 package otf2
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // windowSize lets a byte index a window, and a word be loaded from there, with no check of bounds.
 const windowSize = 256 + 9
@@ -49,7 +52,8 @@ func (r *Reader) Next() *Event {
 }
 
 func (r *Reader) nextOfMPI(time Time, kind Kind, w window) *Event {
-	var peer, comm, tag, bytes, request uint64
+	var peer, comm, tag, bytes, received, request uint64
+	var op Op
 	switch kind {
 	case MpiIsendComplete, MpiIrecvRequest, MpiRequestTest:
 		w, request = w.c64()
@@ -66,6 +70,23 @@ func (r *Reader) nextOfMPI(time Time, kind Kind, w window) *Event {
 			return r.decode()
 		}
 		comm = uint64(r.id(commSpace, comm))
+	case MpiCollectiveBegin:
+		if w.at++; w.bytes[w.at-1] != 0 {
+			return r.decode()
+		}
+	case MpiCollectiveEnd:
+		end := int(w.at) + 1 + int(w.bytes[w.at])
+		op, w.at = Op(w.bytes[w.at+1]), w.at+2
+		if w, comm = w.c64(); w.bytes[w.at] == 0xFF {
+			peer, w.at = math.MaxUint64, w.at+1
+		} else {
+			w, peer = w.c64()
+		}
+		w, bytes = w.c64()
+		if w, received = w.c64(); int(w.at) != end {
+			return r.decode()
+		}
+		comm = uint64(r.id(commSpace, comm))
 	default:
 		return r.decode()
 	}
@@ -78,6 +99,7 @@ func (r *Reader) nextOfMPI(time Time, kind Kind, w window) *Event {
 	}
 	e.Time, e.Kind, e.Region = time, kind, 0
 	e.Peer, e.Comm, e.Tag, e.Bytes, e.ID = int32(peer), CommID(comm), uint32(tag), bytes, request
+	e.Op, e.Received = op, received
 	r.at += int(w.at)
 	return e
 }

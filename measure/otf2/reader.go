@@ -61,6 +61,13 @@ func (t *Trace) Read(id LocationID) *Reader {
 	return r
 }
 
+// ReadWhole is Read for one who wants all events, of a few locations at a time. It reads in large pieces.
+func (t *Trace) ReadWhole(id LocationID) *Reader {
+	r := t.Read(id)
+	r.size, r.limit = maxRead, maxRead
+	return r
+}
+
 // Location is the location that r reads.
 func (r *Reader) Location() LocationID { return r.location }
 

@@ -100,8 +100,7 @@ func (t *Trace) Each(ctx context.Context, workers int, visit func(*Reader) error
 	group.SetLimit(max(workers, 1))
 	for id := 0; id < len(t.Locations) && running.Err() == nil; id++ {
 		group.Go(func() error {
-			r := t.Read(LocationID(id))
-			r.limit = maxRead
+			r := t.ReadWhole(LocationID(id))
 			defer r.Release()
 			return visit(r)
 		})

@@ -63,14 +63,10 @@ func (p *partition) findDelays() {
 func (c *court) sit() {
 	for vote := mesh.Busy; vote != mesh.Idle; {
 		const claimsPerRound = 1 << 14
-		ready := &c.heirs.ready
-		for n := 0; len(*ready) > 0 && n < claimsPerRound && c.mail.Posted() < wordsPerRound; n++ {
-			last := len(*ready) - 1
-			wait := (*ready)[last]
-			*ready = (*ready)[:last]
-			c.claim(wait)
+		for n := 0; n < claimsPerRound && c.mail.Posted() < wordsPerRound && c.heirs.anyReady(); n++ {
+			c.claim(c.heirs.nextReady())
 		}
-		if vote = mesh.Idle; c.mail.Posted() > 0 || len(*ready) > 0 {
+		if vote = mesh.Idle; c.mail.Posted() > 0 || c.heirs.anyReady() {
 			vote = mesh.Busy
 		}
 		var in [][]int64

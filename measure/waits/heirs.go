@@ -1,6 +1,10 @@
 package waits
 
-import "cubist/measure/waits/internal/paged"
+import (
+	"slices"
+
+	"cubist/measure/waits/internal/paged"
+)
 
 // heirs passes costs on to ranges of waits, and says when a wait has inherited all that it will.
 //
@@ -9,8 +13,9 @@ import "cubist/measure/waits/internal/paged"
 type heirs struct {
 	nodes    []heirNode // the root is 1, and the leaves are the second half
 	legacies paged.List[legacy]
-	free     int32   // the first unused legacy
-	ready    []int32 // waits
+	free     int32 // the first unused legacy
+	// Waits are taken in sorted batches, since neighbours need the same memory.
+	batch, ready []int32
 }
 
 type heirNode struct {
@@ -109,6 +114,19 @@ func (h *heirs) collect(node int, take func(legacy)) {
 		h.legacies.At(*first).next, h.free, *first = h.free, *first, l.next
 		take(l)
 	}
+}
+
+func (h *heirs) anyReady() bool { return len(h.batch)+len(h.ready) > 0 }
+
+func (h *heirs) nextReady() int32 {
+	if len(h.batch) == 0 {
+		h.batch, h.ready = h.ready, h.batch
+		slices.Sort(h.batch)
+	}
+	last := len(h.batch) - 1
+	wait := h.batch[last]
+	h.batch = h.batch[:last]
+	return wait
 }
 
 // inherit hands over what a ready wait has been left.

@@ -55,7 +55,7 @@ type verdict struct {
 }
 
 // guestsPerRound bounds the memory of the meetings that are being held.
-const guestsPerRound = 1 << 14
+const guestsPerRound = 1 << 13
 
 func (p *partition) commOf(v venue) otf2.CommID {
 	switch v.kind {
@@ -161,7 +161,7 @@ type host struct {
 
 // A seat keeps a guest's verdict. They go back in the order in which the guests came, which is that of their visits.
 type seat struct {
-	guest
+	*guest
 	verdict verdict
 	judged  bool
 }
@@ -174,7 +174,7 @@ func (h *host) receive(in [][]guest) {
 	h.seats = h.seats[:0]
 	for _, guests := range in {
 		for i := range guests {
-			h.seats = append(h.seats, seat{guest: guests[i]})
+			h.seats = append(h.seats, seat{guest: &guests[i]})
 		}
 	}
 	for i := range h.seats {

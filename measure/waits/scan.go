@@ -90,7 +90,7 @@ func (p *partition) scanProcess(pr *process) error {
 }
 
 func (s *scanner) read() error {
-	l, r := s.location, s.trace.Read(s.location.id)
+	l, r := s.location, s.trace.ReadWhole(s.location.id)
 	defer r.Release()
 	var corrected clock.Cursor
 	if s.clocks != nil {
@@ -207,7 +207,9 @@ func (s *scanner) enter(region otf2.RegionID, at otf2.Time) {
 		s.enterParallel(parent.team, call, at)
 	}
 	s.advance(at)
-	s.stack = append(s.stack, frame{region: region, call: call, charged: call, visit: otf2.None, enter: at, begin: at})
+	s.stack = append(s.stack, frame{})
+	f := s.top() // Filling it in place is much faster than copying one in.
+	f.region, f.call, f.charged, f.visit, f.enter, f.begin = region, call, call, otf2.None, at, at
 	// Any MPI call may give progress to the one-sided operations of others.
 	if n.class > parallel && (n.class <= mpiProbe || len(s.trace.Windows) > 0) {
 		s.mark()
@@ -309,11 +311,13 @@ func (s *scanner) cut(call callID, enter otf2.Time) int32 {
 			s.shares.Append(share{^spent, uint32(ticks >> 32)})
 		}
 		if ticks != 0 {
-			s.shares.Append(share{spent, uint32(ticks)})
+			*s.shares.Next() = share{spent, uint32(ticks)}
 		}
 	}
 	s.fresh = s.fresh[:0]
-	return s.visits.Append(visit{enter: enter, leave: enter, call: call, shares: uint32(s.shares.Len()) << 1})
+	v := s.visits.Next()
+	v.enter, v.leave, v.call, v.shares = enter, enter, call, uint32(s.shares.Len())<<1
+	return s.visits.Len() - 1
 }
 
 // finish closes whatever is open, and moves the location's profile into the table.

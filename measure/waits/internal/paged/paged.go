@@ -27,12 +27,18 @@ func (l *List[T]) At(i int32) *T { return &l.pages[i>>pageBits][i&(pageSize-1)] 
 
 // Append adds a value and returns its index.
 func (l *List[T]) Append(value T) int32 {
+	*l.Next() = value
+	return l.length - 1
+}
+
+// Next adds a place, which may hold anything, for the caller to fill.
+func (l *List[T]) Next() *T {
 	if len(l.spare) == 0 {
 		l.grow()
 	}
-	l.spare[0], l.spare = value, l.spare[1:]
-	l.length++
-	return l.length - 1
+	next := &l.spare[0]
+	l.spare, l.length = l.spare[1:], l.length+1
+	return next
 }
 
 // grow doubles the first page, since most lists are short, or adds a whole one.
