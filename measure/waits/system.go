@@ -49,6 +49,9 @@ func System(trace *otf2.Trace) (s cube.System) {
 		return parent
 	}
 	types := map[otf2.LocationType]string{otf2.Stream: "accelerator stream", otf2.CountersOnly: "metric"}
+	if trace.Version[0] < 3 {
+		types[otf2.Stream] = "gpu" // as the profile beside it says
+	}
 	labels := map[cube.LocationLabel]cube.ID{}
 	s.Locations = make([]cube.Location, len(trace.Locations))
 	for rank, process := range trace.Processes {
