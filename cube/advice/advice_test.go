@@ -185,7 +185,9 @@ func TestEstimatedTimesLowerTheConfidence(t *testing.T) {
 
 func TestWhatLimitsTheDiagnosisIsSaid(t *testing.T) {
 	for s, want := range map[*sketch]string{
-		even("f").with(pieces.UnmeasuredKey, "a GPU"): "uses a GPU, which was not measured",
+		even("f").with(pieces.UnmeasuredKey, "a GPU"):                      "uses a GPU, which was not measured",
+		draw("main(worker)", 1, 2).time("main", 8, 0).time("worker", 0, 2): "exists for only 62.5%",
+		draw("MPI_Barrier", 2, 1).time("MPI_Barrier", 1):                   "No computation was recorded",
 		even("cudaMemcpy"): "uses a GPU, which was not measured",
 		even("f").with(pieces.IncompleteKey, "rank 1 crashed"): "only as far as it got: rank 1 crashed",
 		even("MPI_Init").time("MPI_Init", 9):                   "start-up and finalisation take 50",

@@ -41,6 +41,10 @@ func (s *search) notes() (notes []string, caveat string) {
 		percent(estimated))
 	note(s.isUnresolved(0) && s.own[0] > s.sum(computing)/2 && s.own[0] > s.total/10,
 		"Most of the computation is in no measured function. To see where, add --sample, or build with cubist cc.")
+	note(s.sum(computing) == 0, "No computation was recorded, so the efficiencies say nothing about the program.")
+	present := s.presence()
+	note(present < 0.9, "On average a thread exists for only %s of the run. Its absence lowers the efficiencies, but "+
+		"is in no finding.", percent(present))
 	main := s.mainFunction()
 	note(main != cube.None && !s.Calls.IsLeaf(main) && s.own[main] > 0.9*s.sum(computing) && s.own[main] > s.total/10,
 		"Nearly all the computation is in main itself. If its functions were filtered or inlined, --sample shows them.")
@@ -50,6 +54,12 @@ func (s *search) notes() (notes []string, caveat string) {
 		caveat = "Uses " + unmeasured + ", which was not measured"
 	}
 	return notes, caveat
+}
+
+// presence returns the mean time of the threads as a share of the longest. OpenMP's idle time counts, so it is their lives.
+func (s *search) presence() float64 {
+	longest := slices.Max(pick(s.byLocation("execution overhead", s.Calls.Everything()), slices.Collect(s.threads.All.All())))
+	return s.sum(^kind(0)) / (longest * float64(s.threads.All.Len()))
 }
 
 func (r *run) mainFunction() cube.ID {
