@@ -28,6 +28,7 @@ const totalsByCubeLib = "cube_dump -c roots -z incl -t aggr -m"
 var measures = []measure{
 	{"first page, stored", "serve &view=stored", []string{totalsByCubeLib + " all A"}},
 	{"first page, remapped", "serve", []string{"cube_remap2 -o OUT A", totalsByCubeLib + " mpi OUT"}},
+	{"advise", "advise A", nil},
 	{"dump", "dump A --by path --metric time", []string{"cube_dump -m time -c all -z incl -t aggr A"}},
 	{"diff", "diff A B -o OUT", []string{"cube_diff -o OUT A B"}},
 	{"mean", "mean A B -o OUT", []string{"cube_mean -o OUT A B"}},

@@ -184,3 +184,24 @@ test("a run is compared with a finished one while it goes on", { timeout }, asyn
   await running.waitFor({ state: "detached" });
   assert.equal(await page.getByText("is still running").count(), 0);
 });
+
+test("findings appear and grow during a run, and the chosen one stays open", { timeout }, async () => {
+  const folder = mkdtempSync(join(scratch, "diagnosed-"));
+  await using server = await serve(["--wait", join(folder, "out")]);
+  await using viewer = await watch(server.url);
+  await using run = measure(folder);
+  const { page } = viewer;
+  await page.locator("#findings .rating").waitFor();
+
+  run.tell("hang");
+  const loss = page.locator("#findings .loss", { hasText: /waits in MPI_Barrier, caused by .* on rank 1$/ });
+  await viewer.click(loss);
+  const stake = page.locator(".diagnosis dd").first();
+  await stake.filter({ hasNotText: await stake.innerText() }).waitFor();
+  assert.equal(await loss.getAttribute("aria-pressed"), "true");
+
+  run.tell("finish");
+  assert.equal(await run.status(), 0);
+  await page.locator("#live").waitFor({ state: "hidden" });
+  assert.equal(await loss.getAttribute("aria-pressed"), "true");
+});
