@@ -58,7 +58,7 @@ var rows = []row{
 	{name: "Written barrier", program: "overhead", args: "barrier 300000", traced: true, alone: true},
 	wholeRun(row{name: "Whole run of `heat.c`", program: "heat", args: "1024 6000"}),
 	wholeRun(row{name: "Whole run of LAMMPS", program: "lmp", args: "-in in.melt -log none", alone: true}),
-	wholeRun(row{name: "Whole run of `templates.cpp`", program: "templates", args: "500"}),
+	wholeRun(row{name: "Whole run of `templates.cpp`", program: "templates", args: "200"}),
 	{name: "Start and end", program: "/bin/true", unit: "ms", figure: milliseconds, alone: true},
 	{name: "Memory per rank", program: "templates", args: "10", unit: "MB", ranks: everyCore},
 }

@@ -104,7 +104,7 @@ func (d *definitions) meet(m tracing.Meeting) {
 // describe returns the definitions in memory that later events leave alone.
 func (r *Recorder) describe() *tracing.Process {
 	return &tracing.Process{
-		Comms: inOrder(r.comms), Windows: inOrder(r.windows), Teams: r.teams.all, Counters: r.counters,
+		Comms: inOrder(r.comms), Windows: inOrder(r.windows), Teams: r.all, Counters: r.counters,
 		Parameters: r.parameters, Strings: r.strings, Meetings: slices.Clone(r.meetings), Pthreads: r.pthreads, Stalled: r.stalled,
 	}
 }
