@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
+	"time"
 
 	"cubist/server/access"
 	"cubist/server/library"
@@ -60,7 +61,10 @@ func wholeIn(r *http.Request, key string, least, most int) int {
 const widestCanvas, tallestCanvas = 8192, 4096
 
 func canvasOf(r *http.Request) lanes.Canvas {
-	return lanes.Canvas{Width: wholeIn(r, "width", 16, widestCanvas), Height: wholeIn(r, "height", 16, tallestCanvas)}
+	return lanes.Canvas{
+		Width: wholeIn(r, "width", 16, widestCanvas), Height: wholeIn(r, "height", 16, tallestCanvas),
+		Sharp: r.URL.Query().Has("sharp"), Patience: time.Duration(wholeIn(r, "patience", 200, 5000)) * time.Millisecond,
+	}
 }
 
 func (s *Server) timelinePage(w http.ResponseWriter, r *http.Request, scene *lanes.Scene) {

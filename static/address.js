@@ -21,14 +21,16 @@ function write() {
 /**
  * @param {string} query
  * @param {boolean} fleeting whether it takes the place of the last view in the history
+ * @param {number} [calm] milliseconds without another change that must pass before it is written
  */
-export function record(query, fleeting) {
+export function record(query, fleeting, calm) {
   if (query === shown) return;
   if (!fleeting) write();
   shown = query;
-  if (pending) return;
-  const change = (pending = { how: fleeting ? "replaceState" : "pushState" });
-  requestAnimationFrame(() => setTimeout(() => pending === change && write(), fleeting ? fleetingDelay : stepDelay));
+  if (pending && !calm) return;
+  const change = (pending = { how: pending?.how ?? (fleeting ? "replaceState" : "pushState") });
+  const delay = calm ?? (fleeting ? fleetingDelay : stepDelay);
+  requestAnimationFrame(() => setTimeout(() => pending === change && write(), delay));
 }
 
 /** @param {(query: string) => void} open is called when the viewer goes back or forward */

@@ -33,7 +33,7 @@ func main() {
 	flag.IntVar(&o.runs, "runs", 3, "take the best of this many runs")
 	flag.DurationVar(&o.peerLimit, "cubelib", 3*time.Minute, "stop CubeLib after this long; 0 leaves it out")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: bench [flags]\n       bench generate DIR\n       bench library DIR")
+		fmt.Fprintln(os.Stderr, "usage: bench [flags]\n       bench generate DIR\n       bench library DIR\n       bench [flags] traces DIR")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
@@ -45,6 +45,8 @@ func main() {
 		err = generate(flag.Arg(1), synth.Shapes)
 	case flag.NArg() == 2 && flag.Arg(0) == "library":
 		err = o.openInTurn(context.Background(), flag.Arg(1))
+	case flag.NArg() == 2 && flag.Arg(0) == "traces" && o.runs > 0:
+		err = o.timeDecoding(flag.Arg(1))
 	default:
 		flag.Usage()
 		os.Exit(2)

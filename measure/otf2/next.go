@@ -37,7 +37,7 @@ func (r *Reader) Next() *Event {
 	}
 	kind := Kind(w.bytes[w.at])
 	if w.at++; kind&^1 != Enter {
-		return r.nextOfMPI(time, kind, w)
+		return r.nextOther(time, kind, w)
 	}
 	w, number := w.c64()
 	if w.widest > 8 || number >= uint64(len(r.regions)) || r.regions[number] == None {
@@ -51,7 +51,7 @@ func (r *Reader) Next() *Event {
 	return e
 }
 
-func (r *Reader) nextOfMPI(time Time, kind Kind, w window) *Event {
+func (r *Reader) nextOther(time Time, kind Kind, w window) *Event {
 	var peer, comm, tag, bytes, received, request uint64
 	var op Op
 	switch kind {
@@ -87,6 +87,8 @@ func (r *Reader) nextOfMPI(time Time, kind Kind, w window) *Event {
 			return r.decode()
 		}
 		comm = uint64(r.id(commSpace, comm))
+	case MetricValues:
+		return r.nextMetric(time, w)
 	default:
 		return r.decode()
 	}
@@ -101,5 +103,34 @@ func (r *Reader) nextOfMPI(time Time, kind Kind, w window) *Event {
 	e.Peer, e.Comm, e.Tag, e.Bytes, e.ID = int32(peer), CommID(comm), uint32(tag), bytes, request
 	e.Op, e.Received = op, received
 	r.at += int(w.at)
+	return e
+}
+
+func (r *Reader) nextMetric(time Time, w window) *Event {
+	end := int(w.at) + 1 + int(w.bytes[w.at])
+	w.at++
+	w, number := w.c64()
+	metric, count := MetricID(r.id(metricSpace, number)), int(w.bytes[w.at])
+	const most = 16 // which stay within the window
+	if metric == None || count > most || count != len(r.trace.Metrics[metric].Counters) {
+		return r.decode()
+	}
+	w.at++
+	values := r.values[:0]
+	for range count {
+		v := Value{Type: Type(w.bytes[w.at])}
+		w.at++
+		w, v.Bits = w.c64()
+		values = append(values, v)
+	}
+	if w.widest > 8 || int(w.at) != end {
+		return r.decode()
+	}
+	e := &r.event
+	if e.Kind&^1 != Enter {
+		e.Detail = Detail{}
+	}
+	e.Time, e.Kind, e.Region, e.Metric, e.Values = time, MetricValues, 0, metric, values
+	r.values, r.at = values, r.at+end
 	return e
 }

@@ -18,6 +18,9 @@ type builder struct {
 	touched []callID // those whose tally has any usage
 	events  int64    // since the last report of progress
 
+	size     int64      // of the file
+	curvesOf [][]*curve // by metric
+
 	threads
 	traffic
 }
@@ -52,7 +55,8 @@ func (x *Index) readTrack(id otf2.LocationID) *track {
 
 func (b *builder) run() {
 	const leastBytes = 2 // of an event
-	expected := min(b.index.Locations[b.location].Events, uint64(b.index.Size(b.location))/leastBytes)/leafMoves + 1
+	b.size = b.index.Size(b.location)
+	expected := min(b.index.Locations[b.location].Events, uint64(b.size)/leastBytes)/leafMoves + 1
 	b.starts, b.levels = make([]start, 0, expected), [][]node{make([]node, 0, expected)}
 	var usages [][]use
 	for !b.walker.ended && !b.index.closed.Load() {
@@ -156,6 +160,17 @@ func (b *builder) addLevel() {
 		above = append(above, parent)
 	}
 	b.levels = append(b.levels, above)
+}
+
+// roomy returns a list with room for another item. A long one grows at once to what the rest of the file promises,
+// since fresh memory and copying would otherwise take a fifth of the time.
+func (b *builder) roomy[T any](list []T) []T {
+	const long, mostGrowth = 64, 16
+	if len(list) < cap(list) || len(list) < long {
+		return list
+	}
+	growth := min(max(1.05*float64(b.size)/float64(b.walker.reader.Position().Offset), 1.25), mostGrowth)
+	return append(make([]T, 0, int(growth*float64(len(list)))), list...)
 }
 
 // note takes an event that is no move.

@@ -12,8 +12,11 @@ import (
 type curve struct {
 	steps  []step     // the last one only ends the one before it
 	levels [][]Sample // each for 16 of the level below; their Mean is a sum over ticks
-	last   float64    // as recorded
-	excess float64    // what a total has gained in no time
+
+	mode          otf2.CounterMode
+	scale, second float64 // from values to its unit, and in ticks
+	last          float64 // as recorded
+	excess        float64 // what a total has gained in no time
 }
 
 type step struct {
@@ -32,22 +35,27 @@ func noSample() Sample { return Sample{Low: math.Inf(1), High: math.Inf(-1)} }
 
 func (b *builder) noteCounters(e *otf2.Event) {
 	if b.curves == nil {
-		b.curves = map[otf2.CounterID]*curve{}
+		b.curves, b.curvesOf = map[otf2.CounterID]*curve{}, make([][]*curve, len(b.index.Metrics))
+	}
+	if b.curvesOf[e.Metric] == nil {
+		for _, id := range b.index.Metrics[e.Metric].Counters {
+			if counter := &b.index.Counters[id]; b.curves[id] == nil {
+				b.curves[id] = &curve{mode: counter.Mode, scale: counter.Scale(), second: float64(b.index.Clock.TicksPerSecond)}
+			}
+			b.curvesOf[e.Metric] = append(b.curvesOf[e.Metric], b.curves[id])
+		}
 	}
 	time := b.walker.time(e.Time)
-	for i, id := range b.index.Metrics[e.Metric].Counters {
-		c, counter := b.curves[id], &b.index.Counters[id]
-		if c == nil {
-			c = new(curve)
-			b.curves[id] = c
-		}
-		if value := e.Values[i].Float() * counter.Scale(); !math.IsNaN(value) && !math.IsInf(value, 0) {
-			c.record(time, value, counter.Mode, b.index.Clock)
+	for i, c := range b.curvesOf[e.Metric] {
+		if value := e.Values[i].Float() * c.scale; math.Abs(value) <= math.MaxFloat64 {
+			c.steps = b.roomy(c.steps)
+			c.record(time, value)
 		}
 	}
 }
 
-func (c *curve) record(time Time, value float64, mode otf2.CounterMode, clock otf2.Clock) {
+func (c *curve) record(time Time, value float64) {
+	mode := c.mode
 	if mode&otf2.Relative != 0 {
 		value += c.last
 	}
@@ -72,9 +80,9 @@ func (c *curve) record(time Time, value float64, mode otf2.CounterMode, clock ot
 		return
 	}
 	if before.value = past; mode.Accumulated() {
-		before.value, c.excess = (past+c.excess)/clock.Seconds(time-before.from), 0
+		before.value, c.excess = (past+c.excess)*c.second/float64(time-before.from), 0
 	}
-	c.steps = appendDoubling(c.steps, step{time, now})
+	c.steps = append(c.steps, step{time, now})
 }
 
 // finish lets a value that holds until the next do so until the end.

@@ -23,7 +23,9 @@ type Window struct {
 func (w *Window) X(time Time) float64 { return (float64(time) - w.From) * w.scale() }
 
 // Time returns the tick at which a column starts.
-func (w *Window) Time(column int) float64 { return w.From + float64(column)*(w.To-w.From)/float64(w.Columns) }
+func (w *Window) Time(column int) float64 {
+	return w.From + float64(column)*(w.To-w.From)/float64(w.Columns)
+}
 
 func (w *Window) scale() float64 { return float64(w.Columns) / (w.To - w.From) }
 

@@ -23,7 +23,7 @@ type link struct {
 
 type end struct {
 	time     Time
-	number   uint64 // bytes; for a receive, how many were posted before it
+	number   uint64 // bytes; for a receive, its place in the order of posting
 	tag      uint32
 	location otf2.LocationID
 }
@@ -44,16 +44,44 @@ type part struct {
 type traffic struct {
 	linkOf   map[linkKey]*link
 	seriesOf map[otf2.CommID]*series
-	posted   map[uint64]uint64 // the position of each receive that is under way, by its request
+	posted   requests
 	receives uint64
 	begun    Time // the collective that is under way
+}
+
+// requests holds the position of each receive that is under way. Most programs have few, which then need no map.
+type requests struct {
+	recent [64]struct{ request, position uint64 }
+	others map[uint64]uint64
+}
+
+func (r *requests) put(request, position uint64) {
+	slot := &r.recent[request%uint64(len(r.recent))]
+	if slot.position != 0 && slot.request != request {
+		if r.others == nil {
+			r.others = map[uint64]uint64{}
+		}
+		r.others[slot.request] = slot.position
+	}
+	slot.request, slot.position = request, position
+}
+
+// take returns 0 for a request that is not known.
+func (r *requests) take(request uint64) (position uint64) {
+	if slot := &r.recent[request%uint64(len(r.recent))]; slot.request == request && slot.position != 0 {
+		position, slot.position = slot.position, 0
+		return position
+	}
+	position = r.others[request]
+	delete(r.others, request)
+	return position
 }
 
 // A linkKey packs a transfer, a communicator and a rank, since maps are fastest with one word.
 type linkKey uint64
 
 func newTraffic() traffic {
-	return traffic{linkOf: map[linkKey]*link{}, seriesOf: map[otf2.CommID]*series{}, posted: map[uint64]uint64{}}
+	return traffic{linkOf: map[linkKey]*link{}, seriesOf: map[otf2.CommID]*series{}}
 }
 
 func (b *builder) noteTraffic(e *otf2.Event) {
@@ -61,13 +89,16 @@ func (b *builder) noteTraffic(e *otf2.Event) {
 	case otf2.MpiSend, otf2.MpiIsend:
 		b.addEnd(Send, e.Comm, e, e.Bytes)
 	case otf2.MpiIrecvRequest:
-		b.posted[e.ID], b.receives = b.receives, b.receives+1
+		b.receives++
+		b.posted.put(e.ID, b.receives)
 	case otf2.MpiRecv, otf2.MpiIrecv:
-		position, early := b.posted[e.ID]
-		if early && e.Kind == otf2.MpiIrecv {
-			delete(b.posted, e.ID)
-		} else {
-			position, b.receives = b.receives, b.receives+1
+		var position uint64
+		if e.Kind == otf2.MpiIrecv {
+			position = b.posted.take(e.ID)
+		}
+		if position == 0 {
+			b.receives++
+			position = b.receives
 		}
 		b.addEnd(receive, e.Comm, e, position)
 	case otf2.RmaPut, otf2.RmaAtomic:
@@ -101,13 +132,5 @@ func (b *builder) addEnd(transfer Transfer, comm otf2.CommID, e *otf2.Event, num
 			b.links = append(b.links, l)
 		}
 	}
-	l.ends = appendDoubling(l.ends, end{b.walker.time(e.Time), number, e.Tag, b.location})
-}
-
-// appendDoubling copies less than append does, which grows a long slice by only a quarter.
-func appendDoubling[T any](list []T, item T) []T {
-	if len(list) == cap(list) {
-		list = append(make([]T, 0, 2*len(list)+1), list...)
-	}
-	return append(list, item)
+	l.ends = append(b.roomy(l.ends), end{b.walker.time(e.Time), number, e.Tag, b.location})
 }

@@ -11,25 +11,30 @@ import (
 )
 
 const (
-	overviewColumns = 720
+	overviewColumns, overviewLocations = 720, 1024
 	// maxRare bounds the visits that count as rare, and rarity says of how many visits a region has one at most.
 	maxRare, rarity = 4096, 200
-	// cellBudget is how many cells can be worked out sharply while a viewer waits.
-	cellBudget = 60_000
+	// Budgets are how many cells can be worked out from their events: between two steps of a zoom, and after the last.
+	roughBudget, sharpBudget = 12_000, 120_000
 )
 
 // Whole is what is known once all of a trace has been read.
 type Whole struct {
 	From, To Time
 	Started  Time    // when the last process has left MPI_Init, or From
-	Overview []Cell  // the mean of all locations
+	Overview []Cell  // the mean of all locations, or of about a thousand
 	Visits   []int64 // by region
 	Rare     []Visit // all visits of the regions that have fewest, in the order of their start
 	Problems []error // why locations end early
 }
 
 // BlurFor returns the blur at which so many strips of so many columns are drawn in good time.
-func BlurFor(strips, columns int) float64 { return max(1.5, float64(strips*columns)/cellBudget) }
+func BlurFor(strips, columns int, sharp bool) float64 {
+	if sharp {
+		return max(1.5, float64(strips*columns)/sharpBudget)
+	}
+	return max(1.5, float64(strips*columns)/roughBudget)
+}
 
 func (x *Index) survey() *Whole {
 	w := &Whole{To: math.MinInt64, Visits: make([]int64, len(x.Regions))}
@@ -94,14 +99,18 @@ func (x *Index) rare(w *Whole) (rare []Visit) {
 
 func (x *Index) overview(from, to Time) []Cell {
 	window := Window{From: float64(from), To: float64(to), Columns: overviewColumns, Narrowest: math.Inf(1)}
-	window.Blur = BlurFor(len(x.slots), window.Columns)
+	var sample []otf2.LocationID // whole processes, so that it has their mix of threads
+	for p := 0; p < len(x.Processes); p += len(x.slots)/overviewLocations + 1 {
+		sample = append(sample, x.Processes[p].Locations...)
+	}
+	window.Blur = BlurFor(len(sample), window.Columns, true)
 	mean, stacks := make([]Cell, window.Columns), 0
 	var mutex sync.Mutex
-	_ = Each(context.Background(), len(x.slots), func(id int) { // which never ends
-		if x.Depth(otf2.LocationID(id)) == 0 {
+	_ = Each(context.Background(), len(sample), func(i int) { // which never ends
+		if x.Depth(sample[i]) == 0 {
 			return
 		}
-		cells := x.Row(otf2.LocationID(id), &window).Cells
+		cells := x.Row(sample[i], &window).Cells
 		mutex.Lock()
 		defer mutex.Unlock()
 		stacks++

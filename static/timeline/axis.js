@@ -37,6 +37,8 @@ export function paintRuler() {
   const [canvas, [from, to]] = [one("#ruler"), shown()];
   const { clientWidth: width, clientHeight: height } = canvas;
   const context = prepare(canvas, width, height);
+  context.fillStyle = colour("background").css;
+  context.fillRect(0, 0, width, height);
   const largest = Math.max(-from, to);
   const room = 36 + context.measureText(moment(largest, (to - from) / 20, largest)).width;
   const least = ((to - from) * room) / width;

@@ -6,8 +6,8 @@ import { colour, colourOf, mix } from "./colours.js";
 
 export const kinds = 5;
 const [shades, shadePlane, soughtPlane, lowPlane, meanPlane, highPlane] = [6, 5, 6, 7, 8, 9];
-// Below this height the colours of a column are mixed. Above it, whatever is there gets the least part of a pixel.
-const [stackedHeight, leastPart] = [6, 0.6];
+// Below these heights a column has one colour. Above them, whatever is there gets the least part of a pixel.
+const [stackedHeight, chartHeight, leastPart] = [6, 10, 0.6];
 
 /**
  * @param {{height: number, type?: string}} lane
@@ -19,8 +19,18 @@ export function inner({ height, type }) {
 }
 
 /** @param {number[]} rgb */
-function packed([red, green, blue]) {
-  return 0xff000000 | (blue << 16) | (green << 8) | red;
+function packed(rgb) {
+  return 0xff000000 | (rgb[2] << 16) | (rgb[1] << 8) | rgb[0];
+}
+
+/**
+ * @param {Uint8Array[]} planes
+ * @param {number} a
+ * @param {number} b
+ */
+function differs(planes, a, b) {
+  for (let i = 0; i < planes.length; i++) if (planes[i][a] !== planes[i][b]) return true;
+  return false;
 }
 
 /** Holds the pixels of a picture. */
@@ -53,16 +63,20 @@ export class Sheet {
 
   /** @param {Lane} lane */
   add(lane) {
-    const [planes, height, { width }] = [this.planesOf(lane), inner(lane), this.image];
-    const column = new Uint32Array(height); // from the bottom
+    const [planes, height, { pixels }, { width }] = [this.planesOf(lane), inner(lane), this, this.image];
+    const charted = height >= (lane.type === "counter" ? chartHeight : stackedHeight);
+    const column = new Uint32Array(charted ? height : 1); // from the bottom
+    const [scale, bottom] = [(lane.columns ?? 0) / width, (lane.y + height - 1) * width];
     const paint =
       lane.type === "counter" ? this.counterPainter(planes, column) : this.regionPainter(lane, planes, column);
-    const [scale, bottom] = [(lane.columns ?? 0) / width, (lane.y + height - 1) * width];
+    const present = planes.filter((_, plane) => (lane.planes ?? 0) & (1 << plane));
     for (let x = 0, painted = -1; x < width; x++) {
       const at = Math.floor(x * scale);
-      if (at !== painted) paint((painted = at));
-      for (let y = 0; y < height; y++) this.pixels[bottom - y * width + x] = column[y];
+      if (painted < 0 || (at !== painted && differs(present, at, painted))) paint(at);
+      painted = at;
+      for (let y = 0; y < column.length; y++) pixels[bottom - y * width + x] = column[y];
     }
+    for (let y = column.length; y < height; y++) pixels.copyWithin(bottom - y * width, bottom, bottom + width);
   }
 
   /**
@@ -72,10 +86,10 @@ export class Sheet {
    * @returns {(at: number) => void}
    */
   regionPainter(lane, planes, column) {
-    const stacked = column.length >= stackedHeight;
-    const height = stacked ? column.length : 1;
+    const [stacked, height] = [column.length > 1, column.length];
     const [parts, colours] = [new Float32Array(kinds + 2), [this.sought, ...this.kinds.toReversed(), this.idle]];
     if (lane.type === "stack") colours[kinds + 1] = colour("background").rgb;
+    parts[kinds + 1] = Infinity;
     const least = stacked ? leastPart : 0.04;
     return (at) => {
       const sought = planes[soughtPlane][at] && Math.max(planes[soughtPlane][at] / 100, stacked ? 0.3 : 0.6);
@@ -84,22 +98,30 @@ export class Sheet {
         const percent = planes[kind][at];
         parts[kinds - kind] = percent && Math.max(least, (percent * height) / 100) * (1 - sought);
       }
-      [parts[kinds + 1], colours[kinds]] = [height, this.shades[planes[shadePlane][at]]];
-      // Each pixel takes one unit from the parts, from the bottom up.
-      for (let y = 0, part = 0; y < height; y++) {
-        let [red, green, blue] = [0, 0, 0];
-        for (let need = 1; need > 0;) {
-          const taken = Math.min(need, parts[part]);
-          const rgb = colours[part];
-          red += taken * rgb[0];
-          green += taken * rgb[1];
-          blue += taken * rgb[2];
-          need -= taken;
-          if ((parts[part] -= taken) <= 0 && ++part > kinds + 1) break;
+      colours[kinds] = this.shades[planes[shadePlane][at]];
+      // Parts fill the pixels from the bottom up. One that several share gets their mixture.
+      let y = 0,
+        taken = 0,
+        red = 0,
+        green = 0,
+        blue = 0;
+      for (let part = 0; y < height; part++) {
+        const rgb = colours[part];
+        for (let left = parts[part]; left > 0 && y < height;) {
+          if (taken === 0 && left >= 1) {
+            for (const solid = packed(rgb); left >= 1 && y < height; left--) column[y++] = solid;
+            continue;
+          }
+          const share = Math.min(left, 1 - taken);
+          red += share * rgb[0];
+          green += share * rgb[1];
+          blue += share * rgb[2];
+          left -= share;
+          if ((taken += share) < 0.999) continue;
+          column[y++] = 0xff000000 | (blue << 16) | (green << 8) | red;
+          taken = red = green = blue = 0;
         }
-        column[y] = 0xff000000 | (blue << 16) | (green << 8) | red;
       }
-      if (!stacked) column.fill(column[0]);
     };
   }
 
@@ -116,7 +138,7 @@ export class Sheet {
     ));
     const level = (/** @type {number} */ value) => value && 1 + Math.round(((value - 1) / 254) * (height - 1));
     return (at) => {
-      if (height < 10) {
+      if (height === 1) {
         column.fill(ramp[planes[meanPlane][at]]);
         return;
       }
@@ -132,9 +154,10 @@ export class Sheet {
 
   /** @param {CanvasRenderingContext2D} context */
   drawOn(context) {
-    const buffer = new OffscreenCanvas(this.image.width, this.image.height);
-    buffer.getContext("2d")?.putImageData(this.image, 0, 0);
+    const { width, height } = this.image;
+    context.putImageData(this.image, 0, 0);
+    if (context.canvas.width === width) return;
     context.imageSmoothingEnabled = false;
-    context.drawImage(buffer, 0, 0);
+    context.drawImage(context.canvas, 0, 0, width, height, 0, 0, width, height);
   }
 }

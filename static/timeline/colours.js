@@ -57,7 +57,7 @@ export function prepare(element, width, height) {
   const canvas = /** @type {HTMLCanvasElement} */ (element);
   const [across, down] = [width, height].map((length) => Math.round(length * devicePixelRatio));
   if (canvas.width !== across || canvas.height !== down) Object.assign(canvas, { width: across, height: down });
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { alpha: false }));
   context.reset();
   context.scale(across / width, down / height);
   return Object.assign(context, { font: "11px system-ui, sans-serif", textBaseline: "middle" });

@@ -1,4 +1,7 @@
-// Keeps the canvas and the details in step with the view. Until a frame comes, the one before it is stretched.
+// Keeps the canvas and the details in step with the view.
+//
+// Each change asks for a frame. If that is slow to come, the one before it is stretched meanwhile. What can wait comes
+// after a pause, and is given up at the next change: the details, a sharper frame, and news of the reading.
 
 import { one } from "../dom.js";
 import { swap } from "../morph.js";
@@ -7,99 +10,141 @@ import { paintMinimap, paintRuler, placeMarks } from "./axis.js";
 import { forgetColours } from "./colours.js";
 import { placeRowBar, showLabels, showLegend } from "./labels.js";
 import { paint } from "./paint.js";
-import { ask, fetchFrame, oneAtATime } from "./server.js";
-import { bounds, shown } from "./view.js";
+import { Errand, ask, canvasSize, fetchFrame } from "./server.js";
+import { bounds, open, query, shown } from "./view.js";
 
-// The details wait for a pause, so that they take no time from a zoom that is under way.
-const [detailsDelay, retryDelay] = [120, 1500];
+/** @import { Frame } from "./server.js" */
 
-/** @type {import("./server.js").Frame | undefined} the one that is painted */
+const [stretchDelay, pause, newsDelay, retryDelay] = [50, 200, 700, 1500];
+
+/** @type {Frame | undefined} the one that is painted */
 export let frame;
-let [retry, detailsTimer] = [0, 0];
-/** @type {AbortController | undefined} of the details that are awaited */
-let awaited;
+/** @type {AbortController | undefined} of what follows the pause, while any of it is left */
+let later;
+let [asked, stretching] = ["", 0];
 
 /** @param {unknown} [failure] */
 function status(failure) {
-  const text =
-    failure instanceof Error && failure.cause === "refused" ? failure.message : failure ? "Reconnecting…" : "";
+  const refusal = failure instanceof Error && failure.cause === "refused" && failure.message;
+  const text = failure ? refusal || "Reconnecting…" : "";
   if (one("#connection").textContent !== text) one("#connection").textContent = text;
 }
 
-const fetchAndPaint = oneAtATime(async () => {
-  clearTimeout(retry);
-  const begun = performance.now();
-  const wasChanging = frame?.changing || one("#connection").textContent !== "";
-  try {
-    frame = await fetchFrame();
-  } catch (failure) {
-    status(failure);
-    retry = setTimeout(renew, retryDelay);
-    return;
-  }
+function showBusy() {
+  one("#stage").ariaBusy = String(painting.busy || !frame?.complete);
+  document.body.ariaBusy = String(painting.busy || Boolean(later));
+}
+
+/** @param {Frame} fresh */
+function take(fresh) {
+  const isNews = !frame || frame.progress < 1 || `${[frame.width, frame.extent]}` !== `${[fresh.width, fresh.extent]}`;
+  frame = fresh;
   Object.assign(bounds, { extent: frame.extent, opening: frame.opening, tick: frame.tick, locations: frame.locations });
   status();
-  repaint();
-  // Frames must leave most of the server's time to the reading.
-  const pause = frame.progress < 1 ? Math.min(4 * (performance.now() - begun), retryDelay) : retryDelay / 2;
-  if (frame.changing) retry = setTimeout(renew, frame.complete ? pause : 0);
-  if (wasChanging && frame.progress === 1) renewDetails();
-});
-
-async function renew() {
-  await fetchAndPaint();
-  showBusy();
+  if (isNews) paintMinimap(frame);
+  repaint(frame);
 }
 
-function showBusy() {
-  one("#stage").ariaBusy = String(fetchAndPaint.busy);
-  document.body.ariaBusy = String(fetchAndPaint.busy || Boolean(awaited) || (frame?.progress ?? 1) < 1);
-}
-
-function repaint() {
-  if (!frame) return;
+/** @param {Frame} frame */
+function repaint(frame) {
+  followView();
   paint(one("#lanes"), frame);
-  paintMinimap(frame);
   showLabels(frame);
   showLegend(frame);
-  followView();
 }
 
 function followView() {
+  clearTimeout(stretching);
   if (!frame) return;
+  paintRuler();
   const [[from, to], [first, last]] = [shown(), frame.shown];
   const stretch = `translateX(${(100 * (first - from)) / (to - from)}%) scaleX(${(last - first) / (to - from)})`;
   one("#lanes").style.transform = from === first && to === last ? "" : stretch;
-  paintRuler();
   placeMarks();
   placeRowBar();
 }
 
-function renewDetails() {
-  clearTimeout(detailsTimer);
-  awaited?.abort();
-  const own = (awaited = new AbortController());
-  detailsTimer = setTimeout(async () => {
-    const answer = ask("details", isDark() ? { dark: 1 } : {}, own.signal).then((response) => response.text());
-    const html = await answer.catch(() => ""); // the frame fails too, and says so
-    if (own !== awaited) return;
-    if (html) swap(html, false);
-    awaited = undefined;
+const painting = new Errand(() =>
+  fetchFrame({}).then(take, (failure) => {
+    asked = "";
+    status(failure);
+  }),
+);
+
+/**
+ * @param {number} milliseconds
+ * @param {AbortSignal} signal
+ */
+function sleep(milliseconds, signal) {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds)).then(() => signal.throwIfAborted());
+}
+
+/** @param {AbortSignal} signal */
+async function showDetails(signal) {
+  swap(await (await ask("details", isDark() ? { dark: 1 } : {}, signal)).text(), false);
+  // The link of a wait state in the panes names only the metric and the calls. It leads on to their worst instance.
+  const [now, worst] = [query(), one("#details .waits a")?.getAttribute("href")];
+  if (worst && now.has("metric") && !now.has("wait") && !now.has("zoom")) open(worst.slice(1), true, false);
+}
+
+/** @param {AbortSignal} signal */
+async function complete(signal) {
+  const renew = async (/** @type {Record<string, number>} */ more) => {
+    take(await fetchFrame(more, signal));
+    asked = wanted();
     showBusy();
-  }, detailsDelay);
+  };
+  if (!asked) await renew({});
+  while (frame && frame.progress < 1) {
+    if (frame.complete) await sleep(newsDelay, signal); // frames take the server's time from the reading
+    await renew({ patience: 1000 });
+  }
+  await showDetails(signal);
+  if (frame?.rough) await renew({ sharp: 1 });
+  while (frame?.changing) {
+    await sleep(newsDelay, signal);
+    await renew({ sharp: 1 });
+    await showDetails(signal);
+  }
+  status();
+}
+
+/** @returns {string} what a frame depends on */
+function wanted() {
+  const now = query();
+  for (const key of ["select", "tab"]) now.delete(key);
+  return `${now} ${Object.values(canvasSize())}`;
 }
 
 /** Shows the view as it now stands. */
-export function refresh() {
-  followView();
-  renew();
-  renewDetails();
+export async function refresh() {
+  later?.abort();
+  const own = (later = new AbortController());
+  clearTimeout(stretching);
+  if (wanted() === asked || painting.busy) followView();
+  else stretching = setTimeout(followView, stretchDelay);
+  if (wanted() !== asked) painting.request();
+  asked = wanted();
+  showBusy();
+  await painting.done;
+  showBusy();
+  for (let delay = frame?.complete ? pause : 0; later === own; delay = retryDelay) {
+    try {
+      await sleep(delay, own.signal);
+      await complete(own.signal);
+      if (later === own) later = undefined;
+    } catch (failure) {
+      if (!own.signal.aborted) status(failure);
+    }
+  }
   showBusy();
 }
 
 export function recolour() {
   forgetColours();
-  repaint();
-  renewDetails();
-  showBusy();
+  if (frame) {
+    paintMinimap(frame);
+    repaint(frame);
+  }
+  refresh();
 }

@@ -31,6 +31,7 @@ import { leaveIfShutOut } from "../home.js";
  * @property {number} tick
  * @property {number} progress
  * @property {boolean} changing
+ * @property {boolean} rough
  * @property {boolean} complete
  * @property {number} locations
  * @property {number[]} unfolded
@@ -72,31 +73,40 @@ export function canvasSize() {
   return { width: Math.max(16, stage.clientWidth), height: Math.max(16, stage.clientHeight) };
 }
 
-/** @returns {Promise<Frame>} */
-export async function fetchFrame() {
+/**
+ * @param {Record<string, number>} more parameters
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Frame>}
+ */
+export async function fetchFrame(more, signal) {
   const [size, searching] = [canvasSize(), Boolean(new URLSearchParams(shownQuery()).get("find")?.trim())];
-  const bytes = await (await ask("frame", size)).bytes();
+  const bytes = await (await ask("frame", { ...size, ...more }, signal)).bytes();
   const end = 4 + new DataView(bytes.buffer).getUint32(0, true);
   const header = JSON.parse(new TextDecoder().decode(bytes.subarray(4, end)));
   return { ...header, ...size, searching, planes: bytes.subarray(end) };
 }
 
-/**
- * Returns a function that has some work done. A call while it is under way has it done once more afterwards.
- * @param {() => Promise<void>} work
- * @returns {{(): Promise<void>, busy: boolean}}
- */
-export function oneAtATime(work) {
-  let again = false;
-  const start = async () => {
-    again = true;
-    if (start.busy) return;
+/** Has some work done. A request while it is under way has it done once more afterwards. */
+export class Errand {
+  busy = false;
+  done = Promise.resolve();
+  #again = false;
+
+  /** @param {() => Promise<void>} work */
+  constructor(work) {
+    this.work = work;
+  }
+
+  request() {
+    this.#again = true;
+    if (!this.busy) this.done = this.#run();
+  }
+
+  async #run() {
     try {
-      for (start.busy = true; again; await work()) again = false;
+      for (this.busy = true; this.#again; await this.work()) this.#again = false;
     } finally {
-      start.busy = false;
+      this.busy = false;
     }
-  };
-  start.busy = false;
-  return start;
+  }
 }

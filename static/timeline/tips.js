@@ -3,7 +3,7 @@
 import { around, one, showAt } from "../dom.js";
 import { positionIn } from "./gestures.js";
 import { frame } from "./picture.js";
-import { ask, canvasSize, oneAtATime } from "./server.js";
+import { Errand, ask, canvasSize } from "./server.js";
 
 const [tip, reach] = [one("#tip"), 3];
 /** @type {PointerEvent | undefined} */
@@ -41,7 +41,7 @@ async function describe(event) {
   );
 }
 
-const update = oneAtATime(async () => {
+const update = new Errand(async () => {
   const [title, ...lines] = pointer ? await describe(pointer) : [];
   if (!pointer || !title) return void tip.togglePopover(false);
   tip.replaceChildren(Object.assign(document.createElement("b"), { textContent: title }), `\n${lines.join("\n")}`);
@@ -58,7 +58,7 @@ export function watchTips() {
   document.addEventListener("pointermove", (event) => {
     if (event.buttons || !around(event, "#stage, [data-matrix]") || around(event, "#selection p")) return hideTip();
     pointer = event;
-    update();
+    update.request();
   });
   document.documentElement.addEventListener("pointerleave", hideTip);
 }

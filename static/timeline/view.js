@@ -7,6 +7,9 @@ import { record, shownQuery } from "../address.js";
 /** @type {{extent: Range, opening: Range, tick: number, locations: number}} what the last frame has said */
 export const bounds = { extent: [0, 1], opening: [0, 1], tick: 1e-9, locations: 1 };
 
+// The address is written only when a gesture has ended, since that takes the browser as long as a frame does.
+const calm = 300;
+
 /** @type {((own: boolean) => void)[]} */
 const listeners = [];
 
@@ -25,7 +28,7 @@ export function query() {
  * @param {boolean} [own]
  */
 export function open(wanted, fleeting, own = true) {
-  record(wanted, fleeting);
+  record(wanted, fleeting, calm);
   for (const listener of listeners) listener(own);
 }
 

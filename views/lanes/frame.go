@@ -11,7 +11,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"cubist/cube/text"
 	"cubist/measure/otf2"
@@ -21,9 +20,6 @@ import (
 
 // FrameType is the media type of a frame: the length of its JSON in four bytes, the JSON, and then the planes.
 const FrameType = "application/x-cubist-frame"
-
-// patience is how long a frame waits for its locations to be read, before it goes without them.
-const patience = 300 * time.Millisecond
 
 // A plane holds a byte for each column of a lane. Shares are in percent, and a counter's values run from 1 to 255.
 const (
@@ -44,6 +40,7 @@ type Frame struct {
 	Progress float64    `json:"progress"` // of reading the traces
 	// Changing says that the same request will soon get another answer.
 	Changing  bool               `json:"changing"`
+	Rough     bool               `json:"rough"`    // a sharp one would show more
 	Complete  bool               `json:"complete"` // all of its lanes have been read
 	Locations int                `json:"locations"`
 	Rows      [2]otf2.LocationID `json:"rows"` // the first and the last
@@ -89,7 +86,7 @@ type drawing struct {
 
 // Draw works out a frame.
 func (s *Scene) Draw(ctx context.Context, canvas Canvas) (*Frame, error) {
-	waiting, stop := context.WithTimeout(ctx, patience)
+	waiting, stop := context.WithTimeout(ctx, canvas.Patience)
 	defer stop()
 	f := &Frame{Progress: 1, Tick: s.Runs[0].Clock.Seconds(1), Unfolded: s.Unfolded()}
 	d := &drawing{layout: s.layOut(waiting, canvas), frame: f, named: map[[2]int32]int{}}
@@ -113,6 +110,7 @@ func (s *Scene) Draw(ctx context.Context, canvas Canvas) (*Frame, error) {
 	for _, r := range s.Runs {
 		d.windows = append(d.windows, d.window(r))
 	}
+	f.Rough = timeline.BlurFor(len(d.lanes), canvas.Width, canvas.Sharp) > timeline.BlurFor(len(d.lanes), canvas.Width, true)
 	if err := d.paintLanes(ctx); err != nil {
 		return nil, err
 	}
@@ -142,7 +140,7 @@ func (d *drawing) windowOf(lane *Lane) *timeline.Window {
 	if lane.Height < thin {
 		w.Columns = (w.Columns + 1) / 2
 	}
-	w.Blur = timeline.BlurFor(len(d.lanes), w.Columns)
+	w.Blur = timeline.BlurFor(len(d.lanes), w.Columns, d.Sharp)
 	return &w
 }
 

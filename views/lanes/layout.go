@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"time"
 
 	"cubist/measure/otf2"
 )
@@ -18,8 +19,14 @@ const (
 	stackShare                = 0.6 // of the height, at most, if other rows need the rest
 )
 
-// A Canvas is the size of the area that lanes are drawn in.
-type Canvas struct{ Width, Height int }
+// A Canvas is the area that lanes are drawn in.
+type Canvas struct {
+	Width, Height int
+	// Sharp asks for the detail that takes too long while the viewer zooms.
+	Sharp bool
+	// Patience is how long a frame waits for its locations to be read, before it goes without them.
+	Patience time.Duration
+}
 
 // The types of lanes.
 const (

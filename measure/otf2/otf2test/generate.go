@@ -42,9 +42,9 @@ func Generate(dir string, shape Shape) (string, error) {
 	anchor := filepath.Join(dir, "traces"+otf2.Extension)
 	s := &stencil{Shape: shape, Builder: New(shape.Ranks)}
 	s.Clock.TicksPerSecond = 1e9
-	perStep := 25 + 2*rowsPerSweep
+	perStep := 22 + 2*rowsPerSweep
 	if shape.Collectives {
-		perStep += 13
+		perStep += 12
 	}
 	if shape.Counters {
 		s.flops, s.memory = s.Counter("PAPI_FP_OPS", "", 0), s.Counter("heap", "bytes", otf2.Absolute|otf2.UntilNext)
