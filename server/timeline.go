@@ -75,12 +75,6 @@ func (s *Server) timelinePage(w http.ResponseWriter, r *http.Request, scene *lan
 		return
 	}
 	own := timelinePath(visitor, shown)
-	if scene.Waits.Metric != "" && scene.Zoom == nil && scene.Wait == 0 { // the link of a wait state in the panes
-		if query := scene.WorstWait(); query != "" {
-			redirect(w, own+"?"+query)
-			return
-		}
-	}
 	page := views.Timeline{Scene: scene, ID: shown.ID, Home: visitor.Home, Reports: s.reportLinks(visitor, shown)}
 	for i := range page.Reports {
 		page.Reports[i].Current = page.Reports[i].URL == own

@@ -13,8 +13,11 @@ import (
 	"cubist/measure/waits/clock"
 	"cubist/measure/waits/evidence"
 	"cubist/server/access"
+	"cubist/server/analysis"
 	"cubist/server/library"
+	"cubist/views/explore"
 	"cubist/views/lanes"
+	"cubist/views/view"
 )
 
 // keptTraces is how many indexes stay in memory: two viewers can each stack two traces.
@@ -112,16 +115,19 @@ func (s *Server) traceOf(ctx context.Context, id string) (*lanes.Run, error) {
 	if e.Trace == "" {
 		return nil, errNoTrace
 	}
-	trace, found, analysis, err := s.state[traces]().of(e).current(e)
+	trace, found, analysed, err := s.state[traces]().of(e).current(e)
 	if err != nil {
 		return nil, err
 	}
 	run := &lanes.Run{Trace: trace, Title: e.Title, Panes: visitor.PathOf(report.ID), Redact: visitor.Reveal.Text}
-	run.Pending = "The trace has not been analysed."
 	if found == nil {
+		if report.IsAnalysis() { // which the panes would wait for
+			run.Panes = visitor.PathOf(e.ID)
+		}
+		s.explainPending(ctx, e, run)
 		return run, nil
 	}
-	lease, err := s.borrow(ctx, analysis)
+	lease, err := s.borrow(ctx, analysed)
 	if err == nil {
 		defer lease.Release() // only definitions are used, which are not mapped
 		err = found.Check(len(trace.Locations), int(lease.Stored().Calls.Len()))
@@ -132,4 +138,47 @@ func (s *Server) traceOf(ctx context.Context, id string) (*lanes.Run, error) {
 		run.Evidence, run.Report = found, lease.Stored()
 	}
 	return run, nil
+}
+
+// explainPending says why a run has no waits. It starts their analysis only after the index, which the viewer awaits.
+func (s *Server) explainPending(ctx context.Context, e *library.Experiment, run *lanes.Run) {
+	visitor, at := access.Of(ctx), slices.IndexFunc(e.Reports, (*library.Report).IsAnalysis)
+	switch {
+	case at < 0:
+		run.Pending = "The waits show once “cubist analyze” has made this run’s trace.cubex."
+	case run.Whole() == nil:
+		run.Analysing = true
+	default:
+		status := s.analyse(ctx, e)
+		run.Pending, run.Analysing = visitor.Reveal.Text(status.Sentence()), status.Busy()
+		if status.State == analysis.Finished { // just now
+			run.Pending, run.Analysing = "The report of the waits is being read.", true
+		} else if !status.Busy() {
+			run.Analysis = visitor.PathOf(e.Reports[at].ID)
+		}
+	}
+}
+
+// Timeline implements explore.Traced.
+func (v *visit) Timeline() string {
+	if len(v.reports) > 1 || v.reports[0].Experiment.Trace == "" {
+		return ""
+	}
+	return timelinePath(access.Of(v.ctx), v.reports[0])
+}
+
+// During implements explore.Traced.
+func (v *visit) During(interval view.Interval) (*explore.Profile, error) {
+	run, err := v.server.traceOf(v.ctx, v.reports[0].ID)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := run.Finish(v.ctx); err != nil {
+		return nil, err
+	}
+	e, err := run.Profile(v.ctx, run.Part(interval))
+	if err != nil {
+		return nil, err
+	}
+	return explore.NewProfile(access.Of(v.ctx).Reveal.Experiment(e)), nil
 }

@@ -85,6 +85,9 @@ func (r Reveal) Experiment(e *cube.Experiment) *cube.Experiment {
 	c.Regions = edited(e.Regions, func(region *cube.Region) {
 		edit.texts(&region.Name, &region.MangledName, &region.File, &region.URL, &region.Description)
 		region.Attrs = edit.attrs(region.Attrs)
+		if region.Role == "artificial" && !r.Commands { // a trace names the program's region by its command line
+			region.MangledName = region.Name
+		}
 	})
 	c.Metrics.List = edited(e.Metrics.List, func(metric **cube.Metric) { *metric = edit.metric(*metric) })
 	c.Calls.Sites = maps.Clone(e.Calls.Sites)

@@ -79,18 +79,23 @@ func (p *painter) isNarrow(level, i int) bool {
 
 // fill adds a call that takes a share of the time between two columns.
 func (p *painter) fill(s *Strip, left, right float64, id callID, share float32, sought bool) {
+	if left < 0 { // the built-in max takes several times as long, for the sake of NaN
+		left = 0
+	}
 	c := &p.calls[id]
-	left, right = max(left, 0), min(right, float64(p.Columns))
-	for column := int(left); left < right; column++ {
-		next := min(right, float64(column+1))
-		cell, part := &s.Cells[column], float32(next-left)*share
+	for column, edge := int(left), math.Floor(left)+1; left < right && uint(column) < uint(len(s.Cells)); column++ {
+		part := float32(edge-left) * share
+		if right < edge {
+			part = float32(right-left) * share
+		}
+		cell := &s.Cells[column]
 		if cell.Shares[c.kind] += part; c.kind == Computation {
 			cell.computing.cast(c.region, part)
 		}
 		if sought {
 			cell.Sought += part
 		}
-		left = next
+		left, edge = edge, edge+1
 	}
 }
 

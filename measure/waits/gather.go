@@ -53,6 +53,10 @@ func (p *partition) firstDamage() string {
 func (p *partition) gatherWorst() (worst []evidence.Instance) {
 	var complete []instance
 	mesh.Stream(p.peer, func(post func(int, instance)) {
+		for _, found := range p.table.longest {
+			found.waiter.Call = p.visits.At(found.ownVisit).call.inReport()
+			post(p.ownerOf(found.late.Location), found)
+		}
 		for _, rows := range p.table.rows {
 			for call, r := range rows {
 				if r == nil {
@@ -72,8 +76,8 @@ func (p *partition) gatherWorst() (worst []evidence.Instance) {
 	all := mesh.Gather(p.peer, complete)
 	slices.SortFunc(all, worstFirst)
 	kept := map[[2]int32]int{}
-	for _, found := range all {
-		if key := [2]int32{int32(found.metric), found.waiter.Call}; kept[key] < evidence.Kept {
+	for place, found := range slices.Compact(all) {
+		if key := [2]int32{int32(found.metric), found.waiter.Call}; kept[key] < evidence.Kept || place < evidence.Longest {
 			kept[key]++
 			worst = append(worst, evidence.Instance{
 				Metric: definitions[found.metric].name, Wait: found.ticks, Visit: found.waiter, Cause: found.late,

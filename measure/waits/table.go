@@ -13,6 +13,9 @@ type table struct {
 	rows  [metricCount][]*row
 	first otf2.LocationID
 	width int
+
+	longest []instance // in any order
+	least   otf2.Time  // that a wait needs to be among them
 }
 
 type row struct {
@@ -22,10 +25,10 @@ type row struct {
 
 // An instance is one wait, as evidence.
 type instance struct {
-	ticks        otf2.Time
-	metric       metric
-	waiter, late evidence.Visit
-	lateVisit    int32
+	ticks               otf2.Time
+	metric              metric
+	waiter, late        evidence.Visit
+	ownVisit, lateVisit int32
 }
 
 func worstFirst(a, b instance) int {
@@ -87,20 +90,31 @@ func (t *table) renumber(moved []callID, calls int) {
 	}
 }
 
-// book adds a wait to its metric, and keeps it if it is among the worst of its call path.
+// book adds a wait to its metric, and keeps it if it is among the worst of its call path or of all.
 func (p *partition) book(m metric, ticks otf2.Time, at, cause ref) {
 	v := p.visits.At(at.visit)
 	r := p.table.row(m, v.call)
 	r.values[at.location-p.table.first] += float64(ticks)
-	if len(r.worst) == evidence.Kept && ticks < r.worst[evidence.Kept-1].ticks {
+	outdone := len(r.worst) == evidence.Kept && ticks < r.worst[evidence.Kept-1].ticks
+	if outdone && ticks < p.table.least {
 		return
 	}
 	found := instance{
-		ticks: ticks, metric: m, lateVisit: cause.visit,
+		ticks: ticks, metric: m, ownVisit: at.visit, lateVisit: cause.visit,
 		waiter: evidence.Visit{Location: at.location, Enter: v.enter, Leave: v.leave},
 		late:   evidence.Visit{Location: cause.location},
+	}
+	if p.table.noteLong(found); outdone {
+		return
 	}
 	place, _ := slices.BinarySearchFunc(r.worst, found, worstFirst)
 	r.worst = slices.Insert(r.worst, place, found)
 	r.worst = r.worst[:min(len(r.worst), evidence.Kept)]
+}
+
+func (t *table) noteLong(found instance) {
+	if t.longest = append(t.longest, found); len(t.longest) == 2*evidence.Longest {
+		slices.SortFunc(t.longest, worstFirst)
+		t.longest, t.least = t.longest[:evidence.Longest], t.longest[evidence.Longest-1].ticks
+	}
 }

@@ -12,12 +12,12 @@ const layers = ["messages", "collectives", "waits", "critical"];
 const field = /** @type {HTMLInputElement} */ (one("#find"));
 
 function hidden() {
-  return query().get("hide")?.split(",") ?? [];
+  return query().get("hide")?.split(",") ?? ["critical"];
 }
 
 /** @param {string} layer */
 function toggle(layer) {
-  change({ hide: layers.filter((each) => hidden().includes(each) !== (each === layer)).join() || undefined });
+  change({ hide: layers.filter((each) => hidden().includes(each) !== (each === layer)).join() });
 }
 
 /** @returns {number} the location that is picked, or else the first in view */

@@ -22,7 +22,7 @@ export function paint(canvas, frame) {
   paintWaits(context, frame.waits);
   paintCollectives(context, frame.collectives);
   for (const corners of frame.critical) paintCriticalPath(context, corners, frame.width);
-  paintArrows(context, frame.arrows, "arrow", frame.arrows.length > 150 ? 0.7 : 1);
+  paintArrows(context, frame.arrows, "arrow", frame.arrows.length > 60 ? 0.5 : 1);
   for (const lane of frame.lanes) paintNames(context, frame, lane);
   paintRare(context, frame.rare);
   if (frame.cause) paintArrows(context, [frame.cause], "wait", 2.5);
@@ -93,7 +93,7 @@ function fitted(context, text, room) {
 function paintWaits(context, waits) {
   context.fillStyle = colour("wait").css;
   for (const { left, right, y, height } of waits) {
-    const thickness = height < 5 ? height : Math.max(2, Math.round(inner({ height }) / 5));
+    const thickness = height < 5 ? height : Math.max(2, Math.min(Math.round(height / 6), 5));
     context.fillRect(left, y + inner({ height }) - thickness, Math.max(1, right - left), thickness);
   }
 }
@@ -113,7 +113,7 @@ function paintCollectives(context, collectives) {
     if (root) circle(dots, root, 4);
   }
   const { css } = colour("collective");
-  Object.assign(context, { strokeStyle: css, fillStyle: css, lineWidth: 1 });
+  Object.assign(context, { strokeStyle: css, fillStyle: css, lineWidth: collectives.length > 12 ? 0.5 : 1 });
   context.stroke(lines);
   context.fill(dots);
 }
@@ -155,7 +155,7 @@ function paintCriticalPath(context, corners, width) {
 function paintArrows(context, arrows, ink, thickness) {
   const { css } = colour(ink);
   Object.assign(context, { strokeStyle: css, fillStyle: css, lineWidth: thickness });
-  const size = 3 + 3 * thickness;
+  const size = 3.5 + 2.5 * thickness;
   for (const arrow of arrows) {
     const [[x0, y0], [x, y]] = clipped(arrow, context.canvas.width);
     const angle = Math.atan2(y - y0, x - x0);

@@ -79,8 +79,13 @@ func metricCommands() []*Command {
 			Name: "stored", Title: "Switch between remapped and stored metrics", Keys: keys("s"), only: only,
 			when: func(s *Session, _ view.Axis) bool { return s.view.Stored || s.e.remapped },
 			run: do(func(s *Session, _ Action) {
-				s.tryBasis(view.Basis{Stored: !s.view.Stored, Recent: s.view.Recent, Defined: s.view.Defined})
+				s.tryBasis(view.Basis{Stored: !s.view.Stored, Recent: s.view.Recent, During: s.view.During, Defined: s.view.Defined})
 			}),
+		},
+		{
+			Name: "whole-run", Title: "Show the whole run",
+			when: func(s *Session, _ view.Axis) bool { return s.view.During != view.Interval{} },
+			run:  do((*Session).leaveInterval),
 		},
 		{
 			Name: "zeros", Title: "Show or hide metrics that are all zero", only: only,

@@ -89,7 +89,7 @@ func (s *Session) withDraft(draft cubepl.Definition, replaces string) (basis vie
 	if draft.Type == cube.Postderived {
 		draft.Type = "" // the default stays out of the link
 	}
-	basis = view.Basis{Stored: s.view.Stored, Recent: s.view.Recent, Defined: slices.Clone(s.view.Defined)}
+	basis = view.Basis{Stored: s.view.Stored, Recent: s.view.Recent, During: s.view.During, Defined: slices.Clone(s.view.Defined)}
 	if at := s.definitionOf(replaces); at >= 0 {
 		basis.Defined[at] = draft
 	} else {

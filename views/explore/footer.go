@@ -22,6 +22,7 @@ type Footer struct {
 	Sides        string // the two totals that a difference is of
 	Text         string
 	Link         string // documentation
+	Timeline     Link   // to what the panes show, there
 	Next         Filter // a step that the text suggests
 }
 
@@ -42,6 +43,9 @@ func (s *Session) footer(axis view.Axis) (f Footer) {
 		if s.c != nil {
 			f.Total.Quantity, f.Sides = f.Total.Signed(), s.describePair(pairOf(total), s.unit(0))
 		}
+	}
+	if f.Total.Number != "0" {
+		f.Timeline = s.timelineLink(axis)
 	}
 	switch {
 	case axis == view.System:
@@ -151,6 +155,7 @@ func (s *Session) filters(axis view.Axis) (filters []Filter) {
 	}
 	switch axis {
 	case view.Metrics:
+		add(v.During != view.Interval{}, "During "+v.During.Title(), "whole-run")
 		add(v.Stored, "As stored", "stored")
 		add(v.Zeros && !v.Stored, "With zero metrics", "zeros")
 	case view.Calls:

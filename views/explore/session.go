@@ -124,6 +124,9 @@ func (s *Session) enter(basis view.Basis, query url.Values) error {
 	if basis.Recent = basis.Recent && profile.recent != nil; basis.Recent {
 		profile = profile.recent()
 	}
+	if basis.During != (view.Interval{}) {
+		profile, basis.During = s.during(basis.During, profile)
+	}
 	if profile != s.profile || basis.Stored != s.view.Stored || !slices.Equal(basis.Defined, s.view.Defined) {
 		s.profile = profile
 		// The system's items do not depend on values, so they are worked out meanwhile.

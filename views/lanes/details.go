@@ -10,6 +10,7 @@ import (
 
 	"cubist/cube/text"
 	"cubist/measure/timeline"
+	"cubist/measure/waits/evidence"
 	"cubist/views/view"
 )
 
@@ -36,6 +37,7 @@ type Details struct {
 	Waits     []Wait
 	Narrowed  string // to which waits
 	AllWaits  string // the query that lists them all again
+	Analysis  string // where the waits can be asked for
 	Empty     string // why the tab shows nothing
 }
 
@@ -170,13 +172,20 @@ func (s *Scene) addFunctions(ctx context.Context, d *Details, within view.Interv
 func (s *Scene) addWaits(d *Details, within view.Interval) {
 	r := s.Runs[0]
 	if r.Evidence == nil {
-		d.Empty = r.Pending
+		d.Empty, d.Analysis = cmp.Or(r.Pending, "The trace is about to be analysed."), r.Analysis
 		return
 	}
 	if d.Waits = s.worstWaits(within); d.Waits == nil {
 		d.Empty = "None of the longest waits is here."
 	}
-	d.Notices, d.AllWaits = append(d.Notices, r.Evidence.Remarks...), s.With("metric", "", "path", "", "region", "", "wait", "")
+	d.AllWaits = s.With("metric", "", "path", "", "region", "", "wait", "")
+	for _, remark := range r.Evidence.Remarks {
+		d.Notices = append(d.Notices, r.Redact(remark))
+	}
+	if len(r.Evidence.Worst) >= evidence.Longest {
+		d.Notices = append(d.Notices, fmt.Sprintf("The timeline knows the %s longest waits, and the %d longest of each call path.",
+			text.Whole(evidence.Longest), evidence.Kept))
+	}
 	switch spot := s.Waits; {
 	case spot.Metric != "":
 		d.Narrowed = "Worst of " + r.metricTitle(spot.Metric)

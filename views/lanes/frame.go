@@ -114,6 +114,9 @@ func (s *Scene) Draw(ctx context.Context, canvas Canvas) (*Frame, error) {
 	if err := d.paintLanes(ctx); err != nil {
 		return nil, err
 	}
+	if r := s.Runs[0]; r.Analysing && r.Pending != "" {
+		d.remarks = append(d.remarks, r.Pending)
+	}
 	if d.sampled {
 		d.remarks = append(d.remarks, "Each row shows one of several locations; zoom the rows for all.")
 	}

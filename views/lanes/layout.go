@@ -13,7 +13,7 @@ import (
 // Heights are in pixels.
 const (
 	titleHeight               = 24
-	thinnestRow, tallestRow   = 2, 44
+	thinnestRow, tallestRow   = 2, 52
 	thinnestCall, tallestCall = 3, 19
 	maxLevels                 = 64
 	stackShare                = 0.6 // of the height, at most, if other rows need the rest

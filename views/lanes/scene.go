@@ -59,6 +59,7 @@ type Run struct {
 	Pending  string
 	// Analysing says that they will come by themselves.
 	Analysing bool
+	Analysis  string // the address of the page that can start it, if they will not
 
 	shift float64
 }

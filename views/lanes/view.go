@@ -62,6 +62,9 @@ func Parse(query url.Values) (v View, err error) {
 		Tab: query.Get("tab"), Waits: view.Spot{Metric: query.Get("metric"), CallPath: query["path"], Region: query.Get("region")},
 		query: query,
 	}
+	if !query.Has("hide") {
+		v.Hidden = []string{"critical"}
+	}
 	var faults []string
 	read := func(key string, take func(numbers []float64) bool) {
 		if numbers, ok := parseNumbers(query.Get(key)); query.Has(key) && (!ok || !take(numbers)) {

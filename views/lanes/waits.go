@@ -24,12 +24,9 @@ type Wait struct {
 	Chosen                         bool
 }
 
-// waited returns when an instance waits. A completion is the end of its call, and all other waits are the start.
+// waited returns when an instance waits, which is at the start of its call.
 func (r *Run) waited(i *evidence.Instance) (from, to timeline.Time) {
-	if from = i.Enter; strings.HasSuffix(i.Metric, "_completion") {
-		from = i.Leave - i.Wait
-	}
-	return from - r.Clock.Start, from + i.Wait - r.Clock.Start
+	return i.Enter - r.Clock.Start, i.Enter + i.Wait - r.Clock.Start
 }
 
 func (r *Run) metricTitle(name string) string {
@@ -66,15 +63,16 @@ func (r *Run) covers(spot view.Spot, i *evidence.Instance) bool {
 func (s *Scene) worstWaits(within view.Interval) (waits []Wait) {
 	r := s.Runs[0]
 	part := s.part(r, within)
-	var longest timeline.Time
+	longest, listed := timeline.Time(0), map[[2]int64]bool{}
 	for n := 0; n < len(r.Evidence.Worst) && len(waits) < listedWaits; n++ {
 		i := &r.Evidence.Worst[n]
 		from, to := r.waited(i)
 		outside := to < part.From || from >= part.To || i.Location < part.First || i.Location >= part.Last
-		if s.Waits.Metric == "" && s.Wait == 0 && outside || !r.covers(s.Waits, i) {
+		place := [2]int64{int64(i.Location), from} // which a metric shares with those below it
+		if s.Waits.Metric == "" && s.Wait == 0 && outside || listed[place] || !r.covers(s.Waits, i) {
 			continue
 		}
-		longest = max(longest, i.Wait, 1)
+		longest, listed[place] = max(longest, i.Wait, 1), true
 		waits = append(waits, s.describeWait(n, float64(i.Wait)/float64(longest)))
 	}
 	if chosen := s.chosenWait(); chosen != nil && !slices.ContainsFunc(waits, func(w Wait) bool { return w.Chosen }) {
@@ -136,14 +134,4 @@ func rowsAround(r *Run, a, b otf2.LocationID) string {
 
 func join(ids []otf2.LocationID) string {
 	return strings.ReplaceAll(strings.Trim(fmt.Sprint(ids), "[]"), " ", ",")
-}
-
-// WorstWait returns the query that shows the worst of the waits that the view narrows to, or "".
-func (s *Scene) WorstWait() string {
-	if s.Runs[0].Evidence != nil {
-		if waits := s.worstWaits(s.Extent()); len(waits) > 0 {
-			return waits[0].Query
-		}
-	}
-	return ""
 }

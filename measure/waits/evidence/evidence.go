@@ -19,8 +19,8 @@ import (
 
 const member = "cubist.evidence.1"
 
-// Kept is how many instances of each metric and call path there are at most.
-const Kept = 10
+// The evidence has the worst Kept instances of each metric and call path, and the Longest of all.
+const Kept, Longest = 10, 20_000
 
 // Evidence ties a report to its trace. All times are corrected ticks.
 type Evidence struct {
