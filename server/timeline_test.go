@@ -26,9 +26,9 @@ func tracedFolder(t *testing.T) string {
 	folder, b := teamFolder(t), otf2test.New(2)
 	b.Clock.TicksPerSecond = 1000
 	private := "<b>loop @/home/" + homeOwner + "/app.c:7"
-	b.Rank(0).Enter("main", 0).Call(private, 0, 600).Send(1, 600, 610).Leave(1000)
-	b.Rank(1).Enter("main", 0).Recv(0, 100, 620).Leave(1000)
-	b.Regions = append(b.Regions, otf2.Region{Name: "app", Canonical: "./app " + commandLine, Role: otf2.RoleArtificial})
+	b.Rank(0).Enter("app", 0).Call(private, 0, 600).Send(1, 600, 610).Leave(1000)
+	b.Rank(1).Enter("app", 0).Recv(0, 100, 620).Leave(1000)
+	b.Regions[0] = otf2.Region{Name: "app", Canonical: "./app " + commandLine, Role: otf2.RoleArtificial}
 	for _, name := range []string{"shared", otherTitle} {
 		_, err := b.Write(filepath.Join(folder, name))
 		must(t, err)
@@ -52,6 +52,19 @@ func TestATimelineTellsAGuestNothingPrivate(t *testing.T) {
 		t.Errorf("a search confirms the name of the home directory: %s", next)
 	}
 	s.guest(s.owner, page+"?run="+s.other, "").expect(http.StatusOK, "GET /"+page+"/frame?run="+s.other, "")
+}
+
+func TestThePanesOfAnIntervalTellAGuestNothingPrivate(t *testing.T) {
+	s := startTeam(t, tracedFolder(t))
+	guest := s.guest(s.owner, "e/"+s.shared, "")
+	body := guest.expect(http.StatusOK, "GET /e/"+s.shared+"?during=0.2,0.45", "").body
+	if s.checkForLeaks(guest, body); !strings.Contains(body, `data-value="0.5"`) {
+		t.Errorf("two ranks do not have half a second:\n%s", body)
+	}
+	s.checkForLeaks(guest, guest.expect(http.StatusOK, "GET /e/"+s.shared+"/export/values.cubex?during=0.2,0.45", "").body)
+	if body := guest.get("/e/" + s.shared + "?during=5,6").body; !strings.Contains(body, "function runs in that interval") {
+		t.Errorf("an interval after the end gives:\n%s", body)
+	}
 }
 
 func TestOnlyTheTimelineLoadsItsAssets(t *testing.T) {

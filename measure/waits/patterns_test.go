@@ -5,6 +5,7 @@ import (
 
 	"cubist/measure/otf2"
 	"cubist/measure/otf2/otf2test"
+	"cubist/measure/waits/evidence"
 )
 
 func TestTheEvidenceNamesTheWorstWaitsAndTheirCauses(t *testing.T) {
@@ -15,12 +16,28 @@ func TestTheEvidenceNamesTheWorstWaitsAndTheirCauses(t *testing.T) {
 	}
 	report, _ := analyze(t, b.Open(t), Options{Partitions: 2})
 	worst := report.Evidence.Worst
-	if len(worst) != 10 || worst[0].Wait != 15 || worst[9].Wait != 6 {
+	if len(worst) != 15 || worst[0].Wait != 15 || worst[9].Wait != 6 {
 		t.Fatalf("the worst are %+v", worst)
 	}
 	if w := worst[0]; w.Enter != 1400 || w.Cause.Location != 1 || w.Cause.Enter != 1415 ||
 		report.Regions[report.Calls.Region[w.Cause.Call]].Name != "MPI_Send" {
 		t.Errorf("the worst is %+v", w)
+	}
+}
+
+func TestTheEvidenceKeepsTheLongestWaitsAndSomeOfEachCallPath(t *testing.T) {
+	const waits, apart = 2*evidence.Longest + 100, 100_000
+	b := otf2test.New(2)
+	for i := range otf2.Time(waits) {
+		caller := map[bool]string{true: "short", false: "long"}[i < 2*evidence.Kept]
+		b.Rank(0).Enter(caller, apart*i).Recv(1, apart*i, apart*i+apart/2).Leave(apart*i + apart/2)
+		b.Rank(1).Send(0, apart*i+i+1, apart*i+i+2)
+	}
+	report, _ := analyze(t, b.Open(t), Options{Partitions: 2})
+	worst := report.Evidence.Worst
+	if len(worst) != evidence.Longest+evidence.Kept || worst[evidence.Longest-1].Wait != waits-evidence.Longest+1 ||
+		worst[evidence.Longest].Wait != 2*evidence.Kept {
+		t.Errorf("of %d waits, the last are %+v", len(worst), worst[max(0, len(worst)-evidence.Kept-1):])
 	}
 }
 

@@ -35,6 +35,9 @@ function differs(planes, a, b) {
 
 /** Holds the pixels of a picture. */
 export class Sheet {
+  /** @type {Uint32Array | undefined} the colours of a counter's values */
+  ramp;
+
   /**
    * @param {number} width
    * @param {number} height
@@ -47,7 +50,8 @@ export class Sheet {
     this.bytes = bytes;
     this.shades = Array.from({ length: shades }, (_, shade) => colourOf(0, shade, faded).rgb);
     this.kinds = Array.from({ length: kinds }, (_, kind) => colourOf(kind, 0, faded).rgb);
-    [this.idle, this.sought] = [colour("idle").rgb, colour("sought").rgb];
+    this.idle = colour("idle").rgb;
+    this.sought = colour("sought").rgb;
   }
 
   /**

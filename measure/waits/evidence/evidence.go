@@ -59,16 +59,6 @@ func (e *Evidence) Clock(process otf2.ProcessID) clock.Clock {
 	return e.Clocks[process]
 }
 
-// WorstOf returns the worst instances of some metrics in the call paths that match.
-func (e *Evidence) WorstOf(metrics []string, matches func(call cube.ID) bool) (worst []Instance) {
-	for _, instance := range e.Worst {
-		if len(worst) < Kept && slices.Contains(metrics, instance.Metric) && matches(instance.Call) {
-			worst = append(worst, instance)
-		}
-	}
-	return worst
-}
-
 // Write starts an archive with the evidence. The members of a profile must follow.
 func (e *Evidence) Write(w io.Writer) error {
 	var content bytes.Buffer
