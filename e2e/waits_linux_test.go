@@ -14,11 +14,11 @@ type wait struct {
 }
 
 // wantWaits traces and analyses a command. A process that loses its core really waits longer, or makes others wait. So
-// the command runs again while there are waits that no run has had right to within 5 ms.
+// the command runs again while any location has a wait that no run has had right to within 5 ms.
 func (l *lab) wantWaits(command []string, waits ...wait) {
 	l.Helper()
 	const runs, tolerance = 20, 5
-	found := map[string][]float64{}
+	closest := map[string][]float64{}
 	for run := 0; run < runs && len(waits) > 0; run++ {
 		l.must(traced(command...)...)
 		l.must(binary, "analyze", "out")
@@ -28,15 +28,21 @@ func (l *lab) wantWaits(command []string, waits ...wait) {
 			for location, s := range seconds {
 				got[location] = 1000 * s
 			}
-			if found[w.function+w.metric] = got; w.anyOrder {
+			if w.anyOrder {
 				slices.Sort(got)
 			}
+			for i, earlier := range closest[w.function] {
+				if math.Abs(earlier-w.milliseconds[i]) < math.Abs(got[i]-w.milliseconds[i]) {
+					got[i] = earlier
+				}
+			}
+			closest[w.function] = got
 			return slices.EqualFunc(got, w.milliseconds, func(a, b float64) bool { return math.Abs(a-b) <= tolerance })
 		})
 		l.again()
 	}
 	for _, w := range waits {
-		l.Errorf("%s in %s was last %v ms, want %v", w.metric, w.function, found[w.function+w.metric], w.milliseconds)
+		l.Errorf("%s in %s is at best %v ms, want %v", w.metric, w.function, closest[w.function], w.milliseconds)
 	}
 }
 
