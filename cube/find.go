@@ -2,6 +2,7 @@ package cube
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"cubist/cube/names"
@@ -32,4 +33,13 @@ func (e *Experiment) FindRegions(name string) ([]bool, error) {
 		}
 	}
 	return nil, fmt.Errorf("no region named %q is called", name)
+}
+
+// Path returns the names of the regions from a root down to a call path.
+func (e *Experiment) Path(call ID) (names []string) {
+	for ; call != None; call = e.Calls.Parent[call] {
+		names = append(names, e.Regions[e.Calls.Region[call]].Name)
+	}
+	slices.Reverse(names)
+	return names
 }

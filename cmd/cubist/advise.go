@@ -1,8 +1,6 @@
 package main
 
 import (
-	"encoding/json/jsontext"
-	"encoding/json/v2"
 	"fmt"
 	"io"
 
@@ -48,12 +46,7 @@ func (a *advising) run(out io.Writer, path string) error {
 		return fmt.Errorf("%s: %w", file, err)
 	}
 	if a.format == "json" {
-		options := json.JoinOptions(jsontext.WithIndent("  "), jsontext.AllowInvalidUTF8(true))
-		if err := json.MarshalWrite(out, diagnosis.Document(file, ""), options); err != nil {
-			return err
-		}
-		_, err = fmt.Fprintln(out)
-		return err
+		return printJSON(out, diagnosis.Document(file, ""))
 	}
 	heading := fmt.Sprintf("%s: %s, %s in all", file, report.Size(e), text.Readable(diagnosis.Total, "sec"))
 	if a.region != "" {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
 	"cubist/cube"
 	"cubist/cube/algebra"
@@ -19,22 +18,8 @@ func combining(
 	var out destination
 	profileFlags(cmd, &out)
 	cmd.RunE = work(func(cmd *cobra.Command, args []string) error {
-		inputs := make([]algebra.Input, len(args))
-		var opening errgroup.Group
-		opening.SetLimit(4) // parsing an anchor takes memory for a while
-		for i, path := range args {
-			opening.Go(func() (err error) {
-				inputs[i].Name = path
-				inputs[i].Experiment, err = load.Open(path)
-				return err
-			})
-		}
-		err := opening.Wait()
-		for _, in := range inputs {
-			if in.Experiment != nil {
-				defer in.Close()
-			}
-		}
+		inputs, err := openAll(args, load.Open)
+		defer closeAll(inputs)
 		if err != nil {
 			return err
 		}

@@ -118,15 +118,22 @@ func (c *Comparison) ByLocation(selection cube.Selection) (*Series, error) {
 	return c.ask(len(c.System.Locations), selection, (*run).byLocation)
 }
 
-// ask puts a question to all runs that have the selected metrics, at the same time.
-func (c *Comparison) ask(n int, of cube.Selection, question func(*run, cube.Selection) (answer, error)) (*Series, error) {
-	answers, faults := make([]answer, len(c.runs)), make([]error, len(c.runs))
+type question func(*run, cube.Selection) (answer, error)
+
+func (c *Comparison) ask(n int, of cube.Selection, q question) (*Series, error) {
+	answers, err := c.askEach(of, q)
+	return c.newSeries(n, answers), err
+}
+
+// askEach puts a question to all runs that have the selected metrics, at the same time.
+func (r *Runs) askEach(of cube.Selection, q question) ([]answer, error) {
+	answers, faults := make([]answer, len(r.runs)), make([]error, len(r.runs))
 	var asking sync.WaitGroup
-	for i, r := range c.runs {
-		if own := r.own(of); own.Metrics != nil {
-			asking.Go(func() { answers[i], faults[i] = question(r, own) })
+	for i, one := range r.runs {
+		if own := one.own(of); own.Metrics != nil {
+			asking.Go(func() { answers[i], faults[i] = q(one, own) })
 		}
 	}
 	asking.Wait()
-	return c.newSeries(n, answers), errors.Join(faults...)
+	return answers, errors.Join(faults...)
 }

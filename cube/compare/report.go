@@ -79,10 +79,7 @@ func (c *Comparison) Report(metrics []cube.MetricTerm, ranking *Ranking) *Report
 		for _, change := range d.Largest {
 			r := reported(change.Pair)
 			r.Region, r.Share = c.Regions[change.Region].Name, finite(change.Share)
-			for call := change.Call; call != cube.None; call = c.Calls.Parent[call] {
-				r.Callpath = append(r.Callpath, c.Regions[c.Calls.Region[call]].Name)
-			}
-			slices.Reverse(r.Callpath)
+			r.Callpath = c.Path(change.Call)
 			list.Largest = append(list.Largest, r)
 		}
 		return list

@@ -1,0 +1,157 @@
+package scaling
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+const (
+	// A rival is a formula that is at least a twentieth as likely as the best. The band covers some of them.
+	rivalCost  = 6
+	mostRivals = 4
+	// paired is how many growths of each parameter are tried together.
+	paired = 3
+)
+
+// A Model is a formula for one quantity.
+type Model struct {
+	// Error is the mean relative error of each point when it is predicted from the others.
+	Error float64
+
+	design   *Design
+	fits     []fit // the best, and then its rivals
+	positive bool  // no value was below zero, so no prediction is
+}
+
+// A Prediction is a value with its band, which has the 95% intervals of the formula and of its rivals.
+type Prediction struct{ Value, Low, High float64 }
+
+// Fit finds the formula for a value of each run.
+func (d *Design) Fit(values []float64) *Model {
+	m := &Model{design: d, positive: slices.Min(values) >= 0}
+	samples, trial := d.samples(values), new(fit)
+	trial.solve(samples, d.one)
+	constant, baseline := *trial, trial.crossValidate(samples)
+	try := func(columns ...*column) {
+		if trial.solve(samples, columns...); trial.cost < constant.cost+rivalCost {
+			m.consider(trial)
+		}
+	}
+	m.consider(&constant)
+	if len(d.Parameters) == 1 {
+		for _, c := range d.single[0] {
+			try(d.one, c)
+		}
+	} else {
+		d.tryPairs(samples, try)
+	}
+	// Growth that predicts left-out points no better than a constant does is an outlier's doing.
+	if m.Error = m.fits[0].crossValidate(samples); m.Error > baseline {
+		m.fits, m.Error = slices.Insert(m.fits, 0, constant), baseline
+	}
+	return m
+}
+
+func (m *Model) consider(f *fit) {
+	at, _ := slices.BinarySearchFunc(m.fits, f.cost, func(kept fit, cost float64) int { return cmp.Compare(kept.cost, cost) })
+	if at <= mostRivals && (at == 0 || f.cost < m.fits[0].cost+rivalCost) {
+		m.fits = slices.Insert(m.fits, at, *f)[:min(len(m.fits)+1, mostRivals+1)]
+		for m.fits[len(m.fits)-1].cost > m.fits[0].cost+rivalCost {
+			m.fits = m.fits[:len(m.fits)-1]
+		}
+	}
+}
+
+// tryPairs combines the growths that each parameter shows by itself: as a product, as a sum, and as both.
+func (d *Design) tryPairs(samples []sample, try func(...*column)) {
+	first, second := d.likeliest(0, samples), d.likeliest(1, samples)
+	for _, alone := range slices.Concat(first, second) {
+		try(d.one, alone)
+	}
+	for _, a := range first {
+		for _, b := range second {
+			both := d.times(a, b)
+			try(d.one, both)
+			try(d.one, a, b)
+			try(d.one, a, both)
+			try(d.one, b, both)
+		}
+	}
+}
+
+// likeliest returns the growths that best fit all the lines of a parameter, each line with its own coefficients.
+func (d *Design) likeliest(k int, samples []sample) []*column {
+	costs := map[*column]float64{}
+	for _, c := range d.single[k] {
+		squares, freedom := 1e-18, 0
+		for _, line := range d.lines[k] {
+			var w, x, y, xx, xy, yy float64
+			for _, at := range line {
+				s, v := &samples[at], c.values[at]
+				w, x, y = w+s.weight, x+s.weight*v, y+s.weight*s.mean
+				xx, xy, yy = xx+s.weight*v*v, xy+s.weight*v*s.mean, yy+s.weight*s.mean*s.mean
+				squares, freedom = squares+s.scatter, freedom+s.runs
+			}
+			xx, xy, yy = xx-x*x/w, xy-x*y/w, yy-y*y/w
+			squares, freedom = squares+max(0, yy-xy*xy/xx), freedom-2
+		}
+		costs[c] = float64(freedom)*math.Log(squares) + c.Term[k].rarity
+	}
+	return slices.SortedStableFunc(slices.Values(d.single[k]), func(a, b *column) int { return cmp.Compare(costs[a], costs[b]) })[:paired]
+}
+
+// Terms returns those of the formula, without the constant.
+func (m *Model) Terms() (terms []Term) {
+	for _, c := range m.fits[0].columns[1:m.fits[0].n] {
+		terms = append(terms, c.Term)
+	}
+	return terms
+}
+
+// Formula writes the model as in "0.5 + 0.012 * p * log2(p)".
+func (m *Model) Formula() string {
+	best := &m.fits[0]
+	var parts []string
+	for i, c := range best.columns[:best.n] {
+		// The constant of an exact law is left with rounding error.
+		if negligible := best.n > 1 && math.Abs(best.coefficients[0]) < 1e-9*math.Abs(best.coefficients[1]); i > 0 || !negligible {
+			parts = append(parts, strings.TrimSuffix(fmt.Sprintf("%.4g * %s", best.coefficients[i]/c.scale, c.Text(m.design.Parameters)), " * "))
+		}
+	}
+	return strings.ReplaceAll(strings.Join(parts, " + "), "+ -", "- ")
+}
+
+// At predicts the value at a point.
+func (m *Model) At(p Point) Prediction {
+	at := Prediction{Low: math.Inf(1), High: math.Inf(-1)}
+	for i := range m.fits {
+		f := &m.fits[i]
+		value, spread := f.at(p)
+		if i == 0 {
+			at.Value = value
+		}
+		reach := studentsT(f.freedom) * math.Sqrt(f.variance*spread)
+		at.Low, at.High = min(at.Low, value-reach), max(at.High, value+reach)
+	}
+	if m.positive {
+		at = Prediction{max(0, at.Value), max(0, at.Low), max(0, at.High)}
+	}
+	return at
+}
+
+var quantiles sync.Map
+
+// studentsT returns how many standard errors a 95% interval reaches to each side.
+func studentsT(freedom int) float64 {
+	known, ok := quantiles.Load(freedom)
+	if !ok {
+		known, _ = quantiles.LoadOrStore(freedom, distuv.StudentsT{Sigma: 1, Nu: float64(freedom)}.Quantile(0.975))
+	}
+	return known.(float64)
+}

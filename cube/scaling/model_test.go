@@ -1,0 +1,162 @@
+package scaling
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"cubist/cube/cubetest"
+)
+
+func design(t testing.TB, repetitions int, first, second []float64) (*Design, []Point) {
+	t.Helper()
+	parameters := []string{"p", "n"}
+	if second == nil {
+		parameters, second = parameters[:1], []float64{0}
+	}
+	var runs []Point
+	for _, p := range first {
+		for _, n := range second {
+			runs = append(runs, slices.Repeat([]Point{{p, n}}, repetitions)...)
+		}
+	}
+	d, err := NewDesign(parameters, runs)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return d, runs
+}
+
+func measure(runs []Point, random *rand.Rand, noise float64, law func(Point) float64) (values []float64) {
+	for _, p := range runs {
+		values = append(values, law(p)*(1+noise*random.NormFloat64()))
+	}
+	return values
+}
+
+var (
+	ranks = []float64{4, 8, 16, 32, 64}
+	sizes = []float64{10, 20, 40, 80, 160}
+)
+
+func TestExactLawsAreRecoveredExactly(t *testing.T) {
+	d, runs := design(t, 1, ranks, nil)
+	random := rand.New(rand.NewPCG(1, 1))
+	for _, growth := range growths {
+		law := func(p Point) float64 { return 3 + 0.25*growth.at(p[0]) }
+		m, far := d.Fit(measure(runs, random, 0, law)), Point{4096}
+		if want := "3 + 0.25 * " + (Term{growth}).Text(d.Parameters); m.Formula() != want || math.Abs(m.At(far).Value/law(far)-1) > 1e-6 {
+			t.Errorf("%s came out as %s, with %v", want, m.Formula(), m.At(far))
+		}
+	}
+	for want, law := range map[string]func(Point) float64{
+		"7": func(Point) float64 { return 7 }, "2 * p": func(p Point) float64 { return 2 * p[0] },
+	} {
+		if got := d.Fit(measure(runs, random, 0, law)).Formula(); got != want {
+			t.Errorf("%s came out as %s", want, got)
+		}
+	}
+}
+
+// Each law has a constant of up to the term's size in the middle of the range.
+func TestGrowthIsRecoveredFromNoisyRuns(t *testing.T) {
+	const cases = 100
+	random := rand.New(rand.NewPCG(2, 2))
+	for _, repetitions := range []int{1, 5} {
+		d, runs := design(t, repetitions, ranks, nil)
+		var right, all [2]float64 // of the plain laws, and of all
+		covered := 0.0
+		for _, growth := range append([]Growth{{}}, growths...) {
+			for range cases {
+				constant := random.Float64() * growth.at(16)
+				law := func(p Point) float64 { return constant + growth.at(p[0]) }
+				m := d.Fit(measure(runs, random, 0.02, law))
+				found := Term{}
+				if terms := m.Terms(); terms != nil {
+					found = terms[0]
+				}
+				for kind := range all {
+					if kind == 1 || growth.rarity == 0 {
+						if all[kind]++; found[0] == growth {
+							right[kind]++
+						}
+					}
+				}
+				if at, truth := m.At(Point{256}), law(Point{256}); at.Low <= truth && truth <= at.High {
+					covered++
+				}
+			}
+		}
+		t.Logf("%d repetitions: %.1f%% of plain laws, %.1f%% of all; the band has the truth in %.1f%%",
+			repetitions, 100*right[0]/all[0], 100*right[1]/all[1], 100*covered/all[1])
+		if right[0] < 0.9*all[0] || covered < 0.9*all[1] {
+			t.Error("that is too few")
+		}
+	}
+}
+
+func TestTwoParameters(t *testing.T) {
+	d, runs := design(t, 3, ranks, sizes)
+	random := rand.New(rand.NewPCG(3, 3))
+	for want, law := range map[string]func(Point) float64{
+		"p^-1 * n^2":     func(p Point) float64 { return 5 + p[1]*p[1]/p[0] },
+		"log2(p), n":     func(p Point) float64 { return 1 + 10*math.Log2(p[0]) + p[1] },
+		"n, log2(p) * n": func(p Point) float64 { return 1 + 3*p[1] + p[1]*math.Log2(p[0]) },
+		"n^3":            func(p Point) float64 { return 100 + p[1]*p[1]*p[1] },
+		"":               func(Point) float64 { return 4 },
+	} {
+		right := 0
+		for range 50 {
+			var terms []string
+			for _, term := range d.Fit(measure(runs, random, 0.02, law)).Terms() {
+				terms = append(terms, term.Text(d.Parameters))
+			}
+			if strings.Join(terms, ", ") == want {
+				right++
+			}
+		}
+		if right < 45 {
+			t.Errorf("%q was found in %d of 50 cases", want, right)
+		}
+	}
+}
+
+func TestTooFewPoints(t *testing.T) {
+	if _, err := NewDesign([]string{"p"}, []Point{{1}, {2}, {2}, {2}}); err == nil || !strings.Contains(err.Error(), "2 values of p") {
+		t.Errorf("two sizes give %v", err)
+	}
+	if few, _ := design(t, 1, ranks[:4], nil); len(few.Warnings) != 1 {
+		t.Errorf("four sizes give %q", few.Warnings)
+	}
+}
+
+func TestParametersComeFromNamesAndRuns(t *testing.T) {
+	for want, paths := range map[string][]string{
+		"p":      {"a.p2.cells20.r1", "a.p4.cells40.r1", "a.p4.cells40.r2"},
+		"p size": {"x/a.p2.size2.5/profile.cubex", "x/a.p4.size2.5/profile.cubex", "x/a.p4.size2.75/profile.cubex"},
+		"n":      {"heat_n=10_run1/", "heat_n=20_run2/", "heat_n=20_run3/"},
+		"":       {"run1", "run2"},
+	} {
+		var all []Size
+		for _, path := range paths {
+			all = append(all, SizeOf(path, cubetest.New("main", 2, 1)))
+		}
+		if got, _ := Varying(all); strings.Join(got, " ") != want {
+			t.Errorf("%v vary in %v, want %s", paths, got, want)
+		}
+	}
+}
+
+func BenchmarkFit(b *testing.B) {
+	for name, second := range map[string][]float64{"one parameter": nil, "two parameters": sizes} {
+		d, runs := design(b, max(1, 5-len(second)), ranks, second)
+		values := measure(runs, rand.New(rand.NewPCG(4, 4)), 0.02, func(p Point) float64 { return 9 + p[0]*(1+p[1]) })
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				d.Fit(values)
+			}
+		})
+	}
+}
