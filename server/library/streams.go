@@ -22,8 +22,9 @@ const (
 
 var (
 	// ErrFull is the error for a stream that there is no room for.
-	ErrFull = errors.New("the server is taking as many runs as it can")
-	errOver = errors.New("the server has this run as finished, and takes no more of it")
+	ErrFull  = errors.New("the server is taking as many runs as it can")
+	errOver  = errors.New("the server has this run as finished, and takes no more of it")
+	errTaken = errors.New("the server has another experiment with this run's ID")
 )
 
 // A stream is a run that is sent to the server. Its profile is stored like an upload, now and then and at its end.
@@ -39,6 +40,11 @@ type stream struct {
 func (l *Library) Stream(id, title, owner string) (*live.Stream, error) {
 	l.changing.Lock()
 	defer l.changing.Unlock()
+	// An ID is no secret: it is in batch logs, and a folder named "run" gets one of the same form.
+	known := l.get(id)
+	if known != nil && (known.Origin != Streamed || known.Owner != owner) {
+		return nil, errTaken
+	}
 	if at := slices.IndexFunc(l.runs.streams, func(s *stream) bool { return s.id == id }); at >= 0 {
 		return l.runs.streams[at].Stream, nil
 	}
@@ -46,7 +52,7 @@ func (l *Library) Stream(id, title, owner string) (*live.Stream, error) {
 		ID: id, Title: clip(title, maxValue), Owner: owner, Origin: Streamed, Date: catalogue.Now(),
 		contents: contents{Reports: []string{result.Profile}},
 	}
-	if known := l.get(id); known != nil { // the server was started again, and the collectors send all once more
+	if known != nil { // the server was started again, and the collectors send all once more
 		if e = *known; e.isStored() && e.State == pieces.Finished {
 			return nil, errOver
 		}

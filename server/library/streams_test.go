@@ -43,7 +43,19 @@ func TestAStreamedRunOutlastsItsServer(t *testing.T) {
 
 	l = open(t, data)
 	expect(l, pieces.Finished, 5)
-	if _, err := l.Stream("run-1", "other", "eve"); !errors.Is(err, errOver) {
+	if _, err := l.Stream("run-1", "other", "ada"); !errors.Is(err, errOver) {
 		t.Errorf("a finished run can be replaced: %v", err)
+	}
+}
+
+func TestAStreamTakesOverNoOtherExperiment(t *testing.T) {
+	l := open(t, t.TempDir(), folderWith(t, "run/profile.cubex"))
+	watched := l.All()[0]
+	_, err := l.Stream("run-1", "heat", "ada")
+	must(t, err)
+	for id, sender := range map[string]string{"run-1": "eve", watched.ID: watched.Owner} {
+		if _, err := l.Stream(id, "other", sender); !errors.Is(err, errTaken) {
+			t.Errorf("%s can send to %s: %v", sender, id, err)
+		}
 	}
 }
