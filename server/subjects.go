@@ -52,7 +52,7 @@ func mayVisit(visitor *access.Visitor, page string) bool {
 		return false
 	}
 	query, _ := url.ParseQuery(parts[2]) // the page leaves out what is damaged too
-	return !slices.ContainsFunc(append(query["run"], parts[1]), func(id string) bool {
+	return !slices.ContainsFunc(slices.Concat(query["run"], query["external"], parts[1:2]), func(id string) bool {
 		return id != "" && !visitor.MayOpen(id)
 	})
 }

@@ -155,3 +155,47 @@ test("runs of different sizes are compared per process, and can be grouped", nee
   await page.getByText(`${count - 1} runs`, { exact: true }).waitFor();
   assert.equal((await cells(viewer, "metric", "Time"))[0], (a + b) / 2);
 });
+
+test("a comparison has its own notes, and a colleague can be followed there", async () => {
+  await using author = await Viewer.open(browser, together);
+  await using reader = await Viewer.open(browser, together);
+  await reader.page.getByRole("group", { name: "Also here" }).getByRole("button").click();
+  await author.press("call", "b", "u");
+  await author.click(author.row("call", "time_step"));
+  await reader.row("call", "time_step").and(reader.page.locator("[aria-selected=true]")).waitFor();
+  assert.deepEqual(await reader.rows("call"), await author.rows("call"));
+
+  await author.press("call", "a");
+  await author.page.getByRole("textbox", { name: "Note" }).fill("Here it pays off.");
+  await author.page.keyboard.press("Control+Enter");
+  await reader.row("call", "time_step").locator(".noted.here").waitFor();
+
+  await using later = await Viewer.open(browser, together);
+  await button(later, "Notes and colleagues").click();
+  await later.click(later.page.locator("#threads a[data-page]"));
+  assert.deepEqual(await later.rows("call"), await author.rows("call"));
+  await using single = await Viewer.open(browser, alone[0]);
+  assert.equal(await single.page.getByText("Here it pays off.").count(), 0);
+});
+
+test("values are percentages of another experiment, also for a guest", async () => {
+  await using viewer = await Viewer.open(browser, alone[0]);
+  const reference = await viewer.value("metric", "Time");
+  await viewer.page.goto(alone[1]);
+  await viewer.settled();
+  const own = await viewer.value("metric", "Time");
+  const mode = viewer.page.getByLabel("Values of Metrics");
+  await mode.selectOption(await mode.locator("[value^=external]").first().getAttribute("value"));
+  await viewer.settled();
+  assert.ok(Math.abs((await viewer.value("metric", "Time")) - (100 * own) / reference) < 1e-9);
+
+  await button(viewer, "Share").click();
+  await button(viewer, "Create link").click();
+  const link = viewer.page.getByRole("textbox", { name: "Link", exact: true });
+  await link.waitFor();
+  await using guest = await Viewer.open(browser, await link.inputValue());
+  assert.deepEqual(await guest.rows("metric"), await viewer.rows("metric"));
+  await guest.page.getByLabel("Values of Metrics").selectOption({ index: 0 });
+  await guest.settled();
+  assert.doesNotMatch(guest.page.url(), /external/);
+});

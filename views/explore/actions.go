@@ -118,6 +118,9 @@ func (s *Session) adjust(a Action, reply *Reply) {
 		if pane.Mode = mode; isExternal {
 			v.External = other
 		}
+		if !slices.ContainsFunc(view.Axes[:], func(axis view.Axis) bool { return v.Panes[axis].Mode == external }) {
+			v.External = "" // a link should not name an experiment that it does not show
+		}
 	case "sort":
 		pane.Sort, s.follow[a.Pane] = a.Arg, true
 	case "find":
