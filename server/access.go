@@ -123,7 +123,7 @@ func (s *Server) identify(r *http.Request) (pass *access.Pass, home string) {
 func (s *Server) as(ctx context.Context, pass *access.Pass, home string) context.Context {
 	visitor := pass.Visitor()
 	if visitor.Home = home; visitor.Role == access.Guest {
-		visitor.Opens = s.opens(pass.Key.Page)
+		visitor.Opens = opens(pass.Key.Page)
 	}
 	return views.For(access.With(ctx, visitor), views.Visitor{
 		Root: s.prefix, Home: home, Name: visitor.Name, Guest: visitor.Role == access.Guest,

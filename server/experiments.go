@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"time"
 
@@ -142,7 +143,13 @@ func (s *Server) trashExperiment(w http.ResponseWriter, r *http.Request) {
 // purge serves DELETE /api/trash?id=…, which deletes for good. It takes no "all", since a colleague may just have put
 // something there by mistake.
 func (s *Server) purge(w http.ResponseWriter, r *http.Request) {
-	conclude(w, r, s.library.Purge(r.URL.Query()["id"]...))
+	ids := r.URL.Query()["id"]
+	err := s.library.Purge(ids...)
+	if err == nil {
+		// A link that is left, as on a full disk, shows nothing of what is gone.
+		_ = s.keeper.RevokeLinks(func(page string) bool { return slices.ContainsFunc(ids, opens(page)) })
+	}
+	conclude(w, r, err)
 }
 
 // backup serves GET /api/backup.

@@ -100,16 +100,10 @@ func reportsNamedBy(page string) (ids []string) {
 }
 
 // opens returns the test for what a link to a page opens: every report of the experiments that the page shows.
-func (s *Server) opens(page string) func(id string) bool {
+func opens(page string) func(id string) bool {
 	named := reportsNamedBy(page)
 	return func(id string) bool {
-		if slices.Contains(named, id) {
-			return true
-		}
-		report, err := s.library.Find(id)
-		return err == nil && slices.ContainsFunc(report.Experiment.Reports, func(sibling *library.Report) bool {
-			return slices.Contains(named, sibling.ID)
-		})
+		return slices.ContainsFunc(named, func(shown string) bool { return library.ExperimentID(shown) == library.ExperimentID(id) })
 	}
 }
 
@@ -153,7 +147,7 @@ func (s *Server) shareDialog(w http.ResponseWriter, r *http.Request) {
 		sharing.Export = visitor.PathOf(shown[0].ID) + "/export/" + pageFile + "?" + query
 	}
 	for _, key := range s.keeper.Keys(access.Link, visitor) {
-		if opens := s.opens(key.Page); slices.ContainsFunc(shown, func(r *library.Report) bool { return opens(r.ID) }) {
+		if slices.ContainsFunc(shown, func(r *library.Report) bool { return opens(key.Page)(r.ID) }) {
 			sharing.Links = append(sharing.Links, s.keyRow(visitor, key))
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"cubist/server/access"
+	"cubist/server/library"
 )
 
 // openSocket returns a function that waits for the server to close it.
@@ -184,6 +185,55 @@ func TestTheDialogSaysWhenOthersCannotReachTheServer(t *testing.T) {
 		warns := strings.Contains(dialog, "cannot reach") && strings.Contains(dialog, "cubist push")
 		if !strings.HasPrefix(link.URL, origin) || warns != (origin == "http://127.0.0.1") {
 			t.Errorf("at %s the link is %s, and the dialog %s", origin, link.URL, dialog)
+		}
+	}
+}
+
+func TestLinksAndNotesFollowTheirExperimentThroughTheTrash(t *testing.T) {
+	s := startTeamIn(t, t.TempDir(), teamFolder(t))
+	guest, entry := s.guest(s.owner, "e/"+s.shared, `, "reveal": {"notes": true}`), "/api/experiments/"+library.ExperimentID(s.shared)
+	s.owner.expect(http.StatusCreated, "POST /api/notes?run="+s.shared, `{"text": "kept"}`)
+	awaitClosing := s.openSocket(guest)
+	s.owner.expect(http.StatusNoContent, "DELETE "+entry, "")
+	awaitClosing()
+	guest.expect(http.StatusNotFound, "GET /e/"+s.shared, "")
+	guest.expect(http.StatusNotFound, "GET /api/notes?run="+s.shared, "")
+
+	s.owner.expect(http.StatusOK, "PATCH "+entry, `{"trashed": false, "name": "renamed"}`)
+	guest.expect(http.StatusOK, "GET /e/"+s.shared, "")
+	if got := guest.get("/api/notes?run=" + s.shared); !strings.Contains(got.body, "kept") {
+		t.Error(got.body)
+	}
+}
+
+func TestPurgingAnExperimentEndsItsLinksAndNoOthers(t *testing.T) {
+	s := startTeamIn(t, t.TempDir(), teamFolder(t))
+	_, err := s.library.Stream("run-1", "heat", "ada")
+	must(t, err)
+	alone, compared := s.guest(s.owner, "e/run-1", ""), s.guest(s.owner, "compare?run=run-1&run="+s.shared, "")
+	other := s.guest(s.owner, "e/"+s.shared, "")
+	s.owner.expect(http.StatusNoContent, "DELETE /api/experiments/run-1", "")
+	s.owner.expect(http.StatusNoContent, "DELETE /api/trash?id=run-1", "")
+	alone.expect(http.StatusGone, "GET /e/run-1", "")
+	compared.expect(http.StatusGone, "GET /e/"+s.shared, "")
+	other.expect(http.StatusOK, "GET /e/"+s.shared, "")
+}
+
+func TestALinkByAnExperimentsIDOpensItsReports(t *testing.T) {
+	folder := teamFolder(t)
+	must(t, os.Rename(filepath.Join(folder, "shared", "profile.cubex"), filepath.Join(folder, "shared", "summary.cubex")))
+	s := startTeam(t, folder)
+	page := "e/" + library.ExperimentID(s.shared)
+	s.guest(s.owner, page, "").expect(http.StatusOK, "GET /"+page, "")
+}
+
+func TestAGuestIsNotLedToAViewThatNamesAnotherExperiment(t *testing.T) {
+	guest := &access.Visitor{Role: access.Guest, Opens: opens("e/shared")}
+	for page, want := range map[string]bool{
+		"e/shared.waits?call=1": true, "e/shared?call.mode=external&external=other": false, "compare?run=shared&run=other": false,
+	} {
+		if mayVisit(guest, page) != want {
+			t.Errorf("%s: not %v", page, want)
 		}
 	}
 }

@@ -30,6 +30,8 @@ func (s *Server) withReport(handle func(http.ResponseWriter, *http.Request, *lib
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if found, err := s.library.Find(r.PathValue("id")); err == nil {
 			handle(w, r, found)
+		} else if e, err := s.library.Experiment(r.PathValue("id")); err == nil && e.InTrash() {
+			fail(w, r, http.StatusNotFound, "This experiment is in the trash", "An editor can restore it in the library.")
 		} else if streamID.MatchString(r.PathValue("id")) {
 			s.wait(w, r, http.StatusNotFound, "This server has not heard from the run",
 				"The page opens when it does. If the run is over, serve its directory.")

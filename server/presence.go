@@ -41,6 +41,7 @@ func (s *Server) presence(w http.ResponseWriter, r *http.Request, subject catalo
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	go ping(ctx, conn)
+	defer s.closeWhenTrashed(conn, r)()
 
 	// A tab keeps its ID from page to page, so that it can be followed there. Nobody else can take it.
 	visitor := access.Of(ctx)

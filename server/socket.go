@@ -52,12 +52,25 @@ func (s *Server) converse(w http.ResponseWriter, r *http.Request, shown []*libra
 	ctx, cancel := context.WithCancel(r.Context())
 	defer cancel()
 	go ping(ctx, conn)
+	defer s.closeWhenTrashed(conn, r)()
 
 	c := conversation{server: s, ctx: ctx, reports: shown, conn: conn}
 	defer c.end()
 	_ = c.inBackground((*explore.Profile).Prefetch) // the first answer reports a fault
 	for c.exchange(ctx) == nil {
 	}
+}
+
+// closeTrashed is the code with which a socket closes when its experiment is deleted; see static/socket.js.
+const closeTrashed = 4410
+
+// closeWhenTrashed closes a socket when an experiment that its request names goes to the trash.
+func (s *Server) closeWhenTrashed(conn *websocket.Conn, r *http.Request) (stop func()) {
+	return s.library.WhenTrashed(append(r.URL.Query()["run"], r.PathValue("id")), func() {
+		farewell := websocket.FormatCloseMessage(closeTrashed, "")
+		_ = conn.WriteControl(websocket.CloseMessage, farewell, time.Now().Add(time.Second)) // it may have gone
+		_ = conn.Close()
+	})
 }
 
 func ping(ctx context.Context, conn *websocket.Conn) {

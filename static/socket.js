@@ -50,6 +50,8 @@ import { leaveIfShutOut } from "./home.js";
  * @property {(connected: boolean) => void} status
  */
 
+/** The code with which the server closes the socket of an experiment that was deleted. */
+const trashed = 4410;
 const slowAfter = 150;
 const holdFor = 100;
 const firstRetry = 250;
@@ -97,7 +99,11 @@ export function connect(owner, greeting = "open") {
       sendNext();
     }
   };
-  socket.onclose = () => {
+  socket.onclose = (event) => {
+    if (event.code === trashed) {
+      location.reload();
+      return;
+    }
     settle();
     page.status(false);
     leaveIfShutOut();

@@ -111,7 +111,8 @@ func (o serveOptions) newServer(db *catalogue.DB, experiments *library.Library, 
 
 func (o serveOptions) openLibrary(db *catalogue.DB, paths []string) (*library.Library, error) {
 	experiments, err := library.Open(db, library.Options{
-		Paths: paths, Await: o.wait, Demo: demo.Runs(), DemoFirst: demo.First, MaxUpload: o.data.maxUpload,
+		Paths: paths, Await: o.wait, AllowEmpty: o.data.dir != "",
+		Demo: demo.Runs(), DemoFirst: demo.First, MaxUpload: o.data.maxUpload,
 	})
 	if _, vacant := errors.AsType[library.Vacant](err); vacant {
 		err = fmt.Errorf("%w; add --wait if a run is yet to write there", err)

@@ -88,3 +88,12 @@ test("company and notes come back after a restart, and a draft is not lost", asy
   await faces(reader).waitFor();
   await reader.row("call", "MPI_Waitall").locator(".noted.here").waitFor();
 });
+
+test("deleting an experiment closes its open pages", async () => {
+  await using server = await start("trash");
+  await using viewer = await Viewer.open(browser, server.url);
+  viewer.tolerated = /404/;
+  const entry = viewer.page.url().replace(/\/e\/([^.?]+).*/, "/api/experiments/$1");
+  await fetch(entry, { method: "DELETE", headers: { Authorization: `Bearer ${env.CUBIST_TOKEN}` } });
+  await viewer.page.getByRole("heading", { name: "This experiment is in the trash" }).waitFor();
+});

@@ -173,6 +173,26 @@ func (k *Keeper) Revoke(kind Kind, v *Visitor, id string) error {
 	return err
 }
 
+// RevokeLinks removes the links to some pages, whoever made them.
+func (k *Keeper) RevokeLinks(unwanted func(page string) bool) error {
+	k.changing.Lock()
+	defer k.changing.Unlock()
+	isUnwanted := func(key Key) bool { return key.Kind == Link && unwanted(key.Page) }
+	links := k.Keys(Link, &Visitor{Role: Admin})
+	err := k.db.Write(func(q catalogue.Queries) (err error) {
+		for _, key := range links {
+			if isUnwanted(key) {
+				err = errors.Join(err, key.remove(q))
+			}
+		}
+		return err
+	})
+	if err == nil {
+		k.drop(k.keys, isUnwanted)
+	}
+	return err
+}
+
 // Accept uses up an invitation, and returns the secret of a session. The name counts if the invitation has none.
 func (k *Keeper) Accept(secret, name string) (sessionSecret string, err error) {
 	k.changing.Lock()

@@ -170,6 +170,7 @@ func (l *Library) Purge(ids ...string) error {
 	l.forget(ids...)
 	l.runs.streams = slices.DeleteFunc(l.runs.streams, func(s *stream) bool { return slices.Contains(ids, s.id) })
 	for _, id := range ids {
+		l.shelf.evict(id)
 		_ = os.RemoveAll(l.store.cache(id)) // it only takes room
 	}
 	return nil

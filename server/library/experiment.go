@@ -113,6 +113,15 @@ func (r *Report) MayGrow() bool {
 // analysed is the name of the report that cubist makes from a trace.
 const analysed = "trace.cubex"
 
+// analysisSuffix follows an experiment's ID in that of the report which the server makes.
+const analysisSuffix = ".waits"
+
+// ExperimentID returns the part of a report's ID that names its experiment.
+func ExperimentID(reportID string) string {
+	id, _, _ := strings.Cut(reportID, ".")
+	return id
+}
+
 // complete works out what follows from the stored fields.
 func (l *Library) complete(e *Experiment) {
 	if e.dir = e.place; e.isStored() {
@@ -136,7 +145,7 @@ func (l *Library) complete(e *Experiment) {
 		e.Trace, e.Cache = filepath.Join(e.dir, e.contents.Trace), filepath.Join(l.store.cache(e.ID), e.contents.TraceVersion)
 		if !slices.Contains(e.contents.Reports, analysed) && (!e.contents.Growing || e.State == pieces.Killed) {
 			e.Reports = append(e.Reports,
-				&Report{ID: e.ID + ".waits", Name: "wait states", path: filepath.Join(e.Cache, analysed), analysis: true})
+				&Report{ID: e.ID + analysisSuffix, Name: "wait states", path: filepath.Join(e.Cache, analysed), analysis: true})
 		}
 	}
 	if e.program = cmp.Or(e.application, e.Summary.Application); e.program == "" {

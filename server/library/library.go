@@ -31,6 +31,8 @@ type Options struct {
 	Paths []string
 	// Await takes a path that holds nothing to show for the directory of a run that is yet to start.
 	Await bool
+	// AllowEmpty accepts a folder that holds no experiment yet, as the archive of a new team does.
+	AllowEmpty bool
 	// Demo has experiment directories to show if there is nothing else. DemoFirst names the one to start on.
 	Demo      fs.FS
 	DemoFirst string
@@ -51,6 +53,7 @@ type Library struct {
 	known    map[string]*Experiment // by ID, also those whose files are out of sight
 	sorted   []*Experiment          // nil after a change
 	revision int64
+	alarms   map[*func()][]string // what to call when an experiment with one of the IDs goes to the trash
 
 	watch watch
 	runs  runs
@@ -68,6 +71,7 @@ func Open(db *catalogue.DB, options Options) (*Library, error) {
 	l := &Library{
 		db: db, options: options, store: newStore(db.Dir()), known: map[string]*Experiment{},
 		revision: time.Now().UnixMicro(), unsummarized: make(chan struct{}, 1),
+		alarms: map[*func()][]string{}, shelf: shelf{heapLimit: heapLimit},
 		runs: runs{followed: map[string]weak.Pointer[live.Run]{}, problems: map[string]error{}},
 	}
 	l.closing, l.stop = context.WithCancel(context.Background())
@@ -135,6 +139,34 @@ func (l *Library) put(experiments ...Experiment) {
 	}
 	l.sorted = nil
 	l.revision++
+	l.ring()
+}
+
+// WhenTrashed calls a function, in a goroutine of its own, once the experiment of any of some reports is in the trash.
+func (l *Library) WhenTrashed(reportIDs []string, call func()) (stop func()) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.alarms[&call] = reportIDs
+	l.ring()
+	return func() {
+		l.mutex.Lock()
+		defer l.mutex.Unlock()
+		delete(l.alarms, &call)
+	}
+}
+
+// ring sets off the alarms that are due. The caller holds the mutex.
+func (l *Library) ring() {
+	isTrashed := func(reportID string) bool {
+		e := l.known[ExperimentID(reportID)]
+		return e != nil && e.InTrash()
+	}
+	for call, ids := range l.alarms {
+		if slices.ContainsFunc(ids, isTrashed) {
+			delete(l.alarms, call)
+			go (*call)()
+		}
+	}
 }
 
 func (l *Library) forget(ids ...string) {
@@ -199,7 +231,7 @@ func (l *Library) Start() *Report {
 
 // Experiment returns the experiment that has an ID, or that a report with the ID is of. It may be in the trash.
 func (l *Library) Experiment(id string) (*Experiment, error) {
-	id, _, _ = strings.Cut(id, ".")
+	id = ExperimentID(id)
 	e := l.get(id)
 	if e == nil || !e.listed {
 		l.awaitScan(findPatience)
@@ -222,6 +254,9 @@ func (l *Library) Find(id string) (*Report, error) {
 	}
 	if id == e.ID {
 		return e.Reports[0], nil
+	}
+	if id == e.ID+analysisSuffix { // links and notes outlast an analysis that is put beside the trace
+		return l.Find(e.ID + "." + analysed)
 	}
 	return nil, ErrUnknown
 }

@@ -147,3 +147,45 @@ func TestOnlyAFewIdleProfilesStayOpen(t *testing.T) {
 		t.Errorf("%d are open", len(l.shelf.current))
 	}
 }
+
+func TestIdleProfilesMakeWayWhenMemoryIsShortOrTheyArePurged(t *testing.T) {
+	l := open(t, t.TempDir())
+	look := func(seconds float64) string {
+		e := l.mustReceive(t, files{"a.cubex": profile(t, seconds)})
+		lease, err := l.Borrow(e.Reports[0])
+		must(t, err)
+		lease.Release()
+		return e.ID
+	}
+	for seconds := range maxIdle {
+		look(float64(seconds))
+	}
+	l.shelf.heapLimit = 0
+	last := look(maxIdle)
+	if len(l.shelf.current) != 2 {
+		t.Errorf("%d are open", len(l.shelf.current))
+	}
+	must(t, errors.Join(l.Change(Edit{Trashed: new(true)}, last), l.Purge(last)))
+	if l.shelf.current[last] != nil {
+		t.Error("a purged profile stays open")
+	}
+}
+
+func TestAnEmptyArchiveIsWatched(t *testing.T) {
+	dir := t.TempDir()
+	l := openWith(t, t.TempDir(), Options{Paths: []string{dir}, AllowEmpty: true})
+	if got := listed(l); got != "" || len(l.Problems()) > 0 {
+		t.Fatal(got, l.Problems())
+	}
+	touch(t, dir, "first/profile.cubex")
+	if l.scan(); listed(l) != "first profile.cubex" {
+		t.Error(listed(l))
+	}
+}
+
+func TestTheAddressOfAnAnalysisLeadsToOneBesideTheTrace(t *testing.T) {
+	l := open(t, "", folderWith(t, "profile.cubex", "trace.cubex", "traces.otf2"))
+	if report, err := l.Find(l.All()[0].ID + analysisSuffix); err != nil || report.Name != analysed {
+		t.Error(report, err)
+	}
+}

@@ -38,10 +38,11 @@ func (f *find) title() string { return strings.ToValidUTF8(filepath.Base(f.path)
 
 // A scan searches paths for experiments. It reads folders, and opens no file.
 type scan struct {
-	await   bool
-	deeper  int      // levels more than usual
-	skip    []string // folders, with their links resolved
-	stopped func() bool
+	await      bool
+	allowEmpty bool
+	deeper     int      // levels more than usual
+	skip       []string // folders, with their links resolved
+	stopped    func() bool
 
 	finds   []*find
 	byPath  map[string]*find
@@ -79,6 +80,8 @@ func (s *scan) path(path string) error {
 		return fmt.Errorf("%s: %w", path, errTooMany)
 	case s.await:
 		s.follow(absolute)
+		return nil
+	case s.allowEmpty:
 		return nil
 	}
 	if _, err = load.WaitStates.Resolve(path); err != nil { // it says what the folder holds instead

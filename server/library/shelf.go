@@ -3,6 +3,7 @@ package library
 import (
 	"io/fs"
 	"os"
+	"runtime/metrics"
 	"slices"
 	"sync"
 
@@ -14,11 +15,17 @@ import (
 // maxIdle is how many profiles stay open while nobody looks at them.
 const maxIdle = 4
 
+// heapLimit is the live heap, in bytes, beyond which idle profiles make way for a new one. It leaves room within 1 GB
+// for that one, and for garbage.
+const heapLimit = 512 << 20
+
 // A shelf holds the open profiles, so that all viewers of one share its mapping and its cached sums.
 type shelf struct {
 	sync.Mutex
 	current map[string]*copyInUse // by report ID
 	idle    []*copyInUse          // the longest unused first
+
+	heapLimit uint64
 }
 
 // A copyInUse is one version of a report's file.
@@ -88,6 +95,7 @@ func (s *shelf) take(report *Report) *copyInUse {
 		if held != nil && held.leases == 0 {
 			s.drop(held)
 		}
+		s.makeRoom()
 		held = &copyInUse{report: report, info: info, profile: sync.OnceValues(report.profile)}
 		if s.current == nil {
 			s.current = map[string]*copyInUse{}
@@ -97,6 +105,25 @@ func (s *shelf) take(report *Report) *copyInUse {
 	held.leases++
 	s.wake(held)
 	return held
+}
+
+// makeRoom closes the idle profiles if memory is short. The latest stays, since its page may be about to connect.
+func (s *shelf) makeRoom() {
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	for metrics.Read(live); len(s.idle) > 1 && live[0].Value.Uint64() >= s.heapLimit; {
+		s.drop(s.idle[0])
+	}
+}
+
+// evict closes the idle profiles of an experiment, since a deleted file takes room for as long as it is open.
+func (s *shelf) evict(experimentID string) {
+	s.Lock()
+	defer s.Unlock()
+	for _, held := range slices.Clone(s.idle) {
+		if held.report.Experiment.ID == experimentID {
+			s.drop(held)
+		}
+	}
 }
 
 func (s *shelf) wake(held *copyInUse) {

@@ -97,7 +97,10 @@ func (l *Library) awaitScan(patience time.Duration) {
 
 func (l *Library) scan() {
 	start := time.Now()
-	s := scan{await: l.options.Await, skip: l.store.folders(), stopped: func() bool { return l.closing.Err() != nil }}
+	s := scan{
+		await: l.options.Await, allowEmpty: l.options.AllowEmpty,
+		skip: l.store.folders(), stopped: func() bool { return l.closing.Err() != nil },
+	}
 	var problems []error
 	for _, path := range l.options.Paths {
 		if err := s.path(path); err != nil {
