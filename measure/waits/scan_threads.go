@@ -207,5 +207,7 @@ func (s *scanner) leaveBarrier(f *frame) {
 	if m := s.stack[s.teamDepth()].team; m != nil && m.team != otf2.None {
 		s.threads.barriers.Append(attendance{ref{s.location.id, f.visit}, m.team, m.count.barriers, f.away})
 		m.count.barriers, m.barrier = m.count.barriers+1, f.visit
+	} else if s.location != &s.process.locations[0] {
+		s.tally[teamlessBarriers]++
 	}
 }

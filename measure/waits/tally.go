@@ -27,6 +27,7 @@ const (
 	openRegions
 	strayLeaves
 	orphanedThreads
+	teamlessBarriers
 	switches
 	largestReversal // in ticks, and the only one that is not a sum
 	tallySize
@@ -72,6 +73,7 @@ func (t *tally) omissions(damage string) (remarks []string) {
 		{strayLeaves, "exit", "exits", "Left out: %s from a region that was not open."},
 		{openRegions, "visit", "visits", "Closed %s that the trace leaves open."},
 		{orphanedThreads, "start", "starts", "The fork is missing for %s of a thread in a team."},
+		{teamlessBarriers, "visit", "visits", "Left out: %s to OpenMP barriers, as the trace does not record their teams."},
 		{switches, "time", "times", "Recording was switched off or on %s; the time between counts for the open region."},
 	} {
 		if t[o.kind] > 0 {
