@@ -61,7 +61,7 @@ browser and advise look for it. Under mpirun or srun, any number of processes sh
 func (a *analysis) run(cmd *cobra.Command, path string) (err error) {
 	// The heap is a few large lists without pointers, so collecting often costs little and keeps the peak at their size.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(10)
+		debug.SetGCPercent(8)
 	}
 	var report *waits.Report
 	if mpi.Launched() {

@@ -93,6 +93,15 @@ func TestACancelledSendMatchesNothing(t *testing.T) {
 	wantRemarks(t, report)
 }
 
+func TestAFlushDoesNotMakeAMessageRunBackward(t *testing.T) {
+	b := otf2test.New(2)
+	b.Rank(0).Recv(1, 10, 20)
+	b.Rank(1).Enter("MPI_Send", 15).Add(15, otf2.BufferFlush, otf2.Detail{Stop: 90}).
+		Add(15, otf2.MpiSend, otf2.Detail{Bytes: 8}).Leave(91)
+	report, _ := analyzeBuilt(t, b)
+	wantRemarks(t, report)
+}
+
 func TestABufferFlushIsOverheadOfItsOwn(t *testing.T) {
 	b := otf2test.New(1)
 	b.Rank(0).Enter("main", 0).Add(10, otf2.BufferFlush, otf2.Detail{Stop: 30}).Call("work", 10, 35).Leave(40)

@@ -117,6 +117,8 @@ func (s *scanner) read() error {
 				s.enter(e.Region, last)
 			case otf2.Leave:
 				s.leave(e.Region, last)
+			case otf2.MpiSend, otf2.MpiIsend:
+				s.send(e, at) // The message may have left before a flush that delayed its record.
 			case otf2.BufferFlush:
 				s.enter(s.calls.flush, last)
 				s.pop(max(last, corrected.At(e.Stop)))
@@ -145,8 +147,6 @@ func (s *scanner) read() error {
 func (s *scanner) other(e *otf2.Event, at otf2.Time) {
 	switch e.Kind {
 	case otf2.MetricValues:
-	case otf2.MpiSend, otf2.MpiIsend:
-		s.send(e, at)
 	case otf2.MpiRecv, otf2.MpiIrecv:
 		s.receive(e, at)
 	case otf2.MpiIrecvRequest, otf2.NonBlockingCollectiveRequest:

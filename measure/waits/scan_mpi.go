@@ -47,7 +47,7 @@ func (s *scanner) envelope(e *otf2.Event) envelope {
 func (s *scanner) count(m metric, n uint64) { s.table.add(m, s.top().call, s.location.id, n) }
 
 func (s *scanner) send(e *otf2.Event, at otf2.Time) {
-	visit := s.markMPI(at)
+	visit := s.markMPI(max(at, s.now))
 	sent := send{time: at, envelope: s.envelope(e), visit: visit, completed: visit, empty: e.Bytes == 0}
 	if e.Kind == otf2.MpiIsend {
 		sent.completed = otf2.None

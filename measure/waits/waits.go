@@ -115,6 +115,7 @@ func (p *partition) correctClocks() (tally, error) {
 	restart := func(stage string) {
 		*p = *newPartition(p.ctx, p.trace, p.peer, p.progress)
 		p.progress.reread(stage)
+		runtime.GC() // The next pass is to reuse the memory of this one.
 	}
 	restart("Correcting clocks")
 	p.graph = clock.NewGraph(p.peer, len(p.processes), p.trace.Clock.Start)
