@@ -86,6 +86,17 @@ func TestClocksCanBeLeftAsRecorded(t *testing.T) {
 	wantRemarks(t, report, "1 message and 0 collective operations ran backward, by up to 10", "left as they are")
 }
 
+func TestUnrecordedMessagesAreNotBlamedOnClocks(t *testing.T) {
+	b := otf2test.New(2)
+	b.Properties = map[string]string{"OTF2::MPI_COMMUNICATION_COMPLETE": "false"}
+	b.Rank(0).Recv(1, 10, 20).Recv(1, 30, 70)
+	b.Rank(1).Add(50, otf2.MeasurementOnOff, otf2.Detail{Mode: 1}).Send(0, 60, 65)
+	report, _ := analyzeBuilt(t, b)
+	if wantRemarks(t, report, "Some went unrecorded"); report.Evidence.Clocks != nil {
+		t.Error("the clocks were changed")
+	}
+}
+
 func TestMessagesThatCauseEachOtherDoNotHang(t *testing.T) {
 	b := otf2test.New(2)
 	for rank := range 2 {

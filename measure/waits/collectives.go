@@ -184,8 +184,10 @@ func (m *meeting) judgePrefix() {
 // pass tells a guest how long it waited for the last one, and how long it stayed after the first had left.
 func (m *meeting) pass(g, last *seat, firstEnd otf2.Time, comm otf2.CommID) {
 	completion := func(g *seat) otf2.Time { return max(0, g.end-max(firstEnd, min(last.begin, g.end))) }
-	v := verdict{location: g.waiter.location, comm: comm, completing: m.completing}
-	v.offer = offer{metric: m.waiting, visit: g.waiter.visit, cause: last.starter, completion: completion(g)}
+	v := verdict{
+		location: g.waiter.location, comm: comm, completing: m.completing,
+		metric: m.waiting, visit: g.waiter.visit, cause: last.starter, completion: completion(g),
+	}
 	if m.waiting != noMetric {
 		v.ticks = min(last.begin, g.end) - g.waitsFrom
 	}

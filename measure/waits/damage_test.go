@@ -122,10 +122,11 @@ func FuzzEvents(f *testing.F) {
 		for ; len(code) >= 4; code = code[4:] {
 			i, x, y := int(code[0])%3, code[2], code[3]
 			now[i] += otf2.Time(code[0] >> 5)
-			e := otf2.Event{Time: now[i], Kind: otf2.BufferFlush + otf2.Kind(code[1]%120), Detail: otf2.Detail{
+			e := otf2.Event{
+				Time: now[i], Kind: otf2.BufferFlush + otf2.Kind(code[1]%120),
 				Op: otf2.Op(x % 20), Comm: comms[y%4], Peer: int32(y>>2&3) - 1, Bytes: uint64(y >> 4 & 1), Received: uint64(y >> 5 & 1),
 				ID: uint64(y >> 6), Order: uint32(x % 3), Mode: x & 1, Group: 1, Stop: now[i] + otf2.Time(x%4),
-			}}
+			}
 			switch {
 			case e.Kind > otf2.CommDestroy || e.Kind == otf2.Enter || e.Kind == otf2.Leave:
 				e = otf2.Event{Time: now[i], Kind: otf2.Enter + otf2.Kind(y&1), Region: b.Region(names[int(x)%len(names)])}

@@ -58,9 +58,10 @@ func (p *partition) judgeEpochs() {
 		p.judgeAccess(pr, all[i].started, boards[i])
 		p.judgeExposure(pr, all[i].exposed, boards[i])
 		for t, notices := range boards[i] {
-			if t.kind == unlocked {
+			switch t.kind {
+			case unlocked:
 				p.answerLocks(notices, send)
-			} else if t.kind == needsProgress {
+			case needsProgress:
 				p.answerProgress(pr, notices, send)
 			}
 		}

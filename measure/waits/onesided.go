@@ -51,7 +51,7 @@ func (s *scanner) oneSided(e *otf2.Event, at otf2.Time) {
 	default:
 		return
 	}
-	target := s.envelope(&otf2.Event{Detail: otf2.Detail{Comm: comm, Peer: e.Peer}}).peer
+	target := s.envelope(&otf2.Event{Comm: comm, Peer: e.Peer}).peer
 	s.accesses.Append(access{at, s.markMPI(at), s.accesses.Len(), e.Window, target, e.Group, e.Kind, e.Mode == 0})
 }
 

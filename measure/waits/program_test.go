@@ -32,7 +32,6 @@ type call struct {
 	wait      otf2.Time
 	metric    string
 	cause     *call
-	message   *transfer
 	points    []modelPoint
 	inherited map[string]float64
 	spread    float64

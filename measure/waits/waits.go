@@ -64,16 +64,8 @@ func AnalyzeOn(ctx context.Context, link mesh.Link, trace *otf2.Trace, options O
 	}
 	var remarks []string
 	if total.reversals() > 0 {
-		found := total.describeReversals(trace.Clock)
-		if options.RecordedClocks {
-			remarks = append(remarks, found+". The clocks were left as they are, so waits may be too long or too short.")
-		} else if total, err = p.correctClocks(); err != nil {
+		if remarks, err = p.restoreOrder(&total, options); err != nil {
 			return nil, err
-		} else {
-			remarks = append(remarks, fmt.Sprintf("%s. Timestamps were moved by up to %s to correct that.", found, p.largestShift()))
-			if total.reversals() > 0 {
-				remarks = append(remarks, "After that, "+total.describeReversals(trace.Clock)+"; they are probably mismatched.")
-			}
 		}
 	}
 	progress.reach("Finding causes", 0.75)
@@ -108,6 +100,25 @@ func (p *partition) replay() (tally, error) {
 		p.judgeEpochs()
 	}
 	return p.total(), p.peer.Err
+}
+
+// restoreOrder corrects the clocks if they are to blame, and says what it did.
+func (p *partition) restoreOrder(total *tally, options Options) (remarks []string, err error) {
+	found := total.describeReversals(p.trace.Clock)
+	switch {
+	case options.RecordedClocks:
+		return []string{found + ". The clocks were left as they are, so waits may be too long or too short."}, nil
+	case total[switches] > 0 && p.trace.Properties["OTF2::MPI_COMMUNICATION_COMPLETE"] == "false":
+		return []string{found + ". Some went unrecorded, so others are probably mismatched, and their waits wrong."}, nil
+	}
+	if *total, err = p.correctClocks(); err != nil {
+		return nil, err
+	}
+	remarks = []string{fmt.Sprintf("%s. Timestamps were moved by up to %s to correct that.", found, p.largestShift())}
+	if total.reversals() > 0 {
+		remarks = append(remarks, "After that, "+total.describeReversals(p.trace.Clock)+"; they are probably mismatched.")
+	}
+	return remarks, nil
 }
 
 // correctClocks replays twice more: to learn the order of all events, and then with timestamps that keep to it.
