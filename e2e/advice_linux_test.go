@@ -112,7 +112,7 @@ func TestThePlantedFaultRanksFirst(t *testing.T) {
 			// A rank that a busy machine holds up does lose time, and the advice is right to say so.
 			const attempts = 3
 			for attempt := 1; ; attempt++ {
-				l := newLab(t, "OMP_NUM_THREADS="+strconv.Itoa(p.how.threads))
+				l := newLab(t, "OMP_NUM_THREADS="+strconv.Itoa(p.how.threads), "OMPI_MCA_osc=sm")
 				summary := p.measure(l, built)
 				problem := p.judge(l, summary)
 				if problem == "" {

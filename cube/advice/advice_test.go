@@ -76,7 +76,7 @@ func TestTheLedgerHoldsForRandomRuns(t *testing.T) {
 		ranks, threads := 1+random.IntN(5), 1+random.IntN(3)
 		s := draw("main(MPI_Init a(f MPI_Recv) b(parallel(g critical join) MPI_Allreduce) MPI_Finalize)", ranks, threads)
 		useful, traced := 0.0, random.IntN(2) == 0
-		for _, call := range strings.Fields("MPI_Init f MPI_Recv parallel g critical join MPI_Allreduce MPI_Finalize") {
+		for call := range strings.FieldsSeq("MPI_Init f MPI_Recv parallel g critical join MPI_Allreduce MPI_Finalize") {
 			seconds, scale := make([]float64, ranks*threads), random.ExpFloat64()
 			for i := range seconds {
 				if i%threads == 0 || strings.Contains("parallel g critical join", call) {

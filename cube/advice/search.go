@@ -51,7 +51,7 @@ type search struct {
 }
 
 func newSearch(r *run) *search {
-	s := &search{reader: reader{run: r}, left: make([]float64, r.calls), idleLeft: make([]float64, r.calls)}
+	s := &search{run: r, left: make([]float64, r.calls), idleLeft: make([]float64, r.calls)}
 	s.keys, s.overhead = map[string]int{}, make([]float64, r.calls)
 	s.notable = max(0.01*(r.total-r.sum(startup)), 0.002*r.total)
 	for call, k := range r.kinds {

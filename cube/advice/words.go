@@ -82,7 +82,7 @@ func (s subject) starts() []float64 {
 	return s.visits
 }
 
-func (s subject) over(slots []float64) float64 { return sum(pick(slots, s.loss.calls)) }
+func (s subject) over(slots []float64) float64 { return sum(pick(slots, s.calls)) }
 
 // name returns what a call is known by. The own time of a program without instrumentation is all its computation.
 func (r *run) name(call cube.ID) string {

@@ -158,7 +158,7 @@ UNSEEN MPI_Win window(void) {
 void late_fence(void) {
   MPI_Win w = window();
   MPI_Win_fence(0, w);
-  update(100), solve(rank == 1 ? 450 : 50);
+  update(100), solve(rank == 1 ? 950 : 50);
   MPI_Put(out, 1, MPI_BYTE, (rank + 1) % size, 0, 1, MPI_BYTE, w);
   MPI_Win_fence(0, w);
   MPI_Win_free(&w);
