@@ -19,6 +19,9 @@ const pace = 150;
 function stopwatch() {
   let start = 0;
   Object.assign(window, { answered: Promise.withResolvers() });
+  new MutationObserver(() => {
+    if (document.querySelector("[data-kind]:not([hidden])")) window.firstRows ??= performance.now();
+  }).observe(document, { attributeFilter: ["hidden"], subtree: true });
   for (const type of ["keydown", "wheel"]) addEventListener(type, (event) => (start = event.timeStamp), true);
   new MutationObserver(() => {
     const stage = document.getElementById("stage");
@@ -64,8 +67,8 @@ async function tour(page) {
 }
 
 const browser = await launch();
-console.log("| Trace | First picture | All read | Zooms and pans | Median | 95% | Longest | Memory |");
-console.log("| --- ".repeat(8) + "|");
+console.log("| Trace | First rows | All rows | Summary | Zooms and pans | Median | 95% | Longest | Memory |");
+console.log("| --- ".repeat(9) + "|");
 for (const trace of traces) {
   await using server = await serve([trace]);
   await using context = await browser.newContext({ viewport: { width: 1440, height: 860 } });
@@ -77,7 +80,9 @@ for (const trace of traces) {
   await page.locator("#details table").waitFor({ timeout: 0 });
   const read = await page.evaluate(() => performance.now());
   const times = await tour(page);
-  const seconds = [first, read].map((time) => `${(time / 1000).toFixed(2)} s`);
+  const seconds = [await page.evaluate(() => window.firstRows), first, read].map(
+    (time) => `${(time / 1000).toFixed(2)} s`,
+  );
   const spread = [0.5, 0.95, 1].map((share) => `${quantile(times, share)} ms`);
   console.log(
     `| ${[basename(trace), ...seconds, times.length, ...spread].join(" | ")} | ${server.megabytes().toFixed(0)} MB |`,

@@ -169,7 +169,10 @@ func (b *builder) roomy[T any](list []T) []T {
 	if len(list) < cap(list) || len(list) < long {
 		return list
 	}
-	growth := min(max(1.05*float64(b.size)/float64(b.walker.reader.Position().Offset), 1.25), mostGrowth)
+	growth := max(1.05*float64(b.size)/float64(b.walker.reader.Position().Offset), 1.25)
+	if growth > mostGrowth { // too little has been read to trust, and what is thrown away at the last step must be small
+		growth = min(max(growth/mostGrowth*1.1, 1.25), mostGrowth)
+	}
 	return append(make([]T, 0, int(growth*float64(len(list)))), list...)
 }
 

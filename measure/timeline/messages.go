@@ -53,7 +53,11 @@ func (x *Index) Messages(locations []otf2.LocationID, window *Window, limit int)
 		if t := x.track(id); t != nil {
 			for _, l := range t.links {
 				ends, _ := between(l.ends, from, to+1)
-				candidates = append(candidates, candidate{l, id, len(ends)})
+				if n := len(ends); n > 0 && window.isBurst(n, ends[0].time, ends[n-1].time) {
+					omits = true
+				} else {
+					candidates = append(candidates, candidate{l, id, n})
+				}
 			}
 		}
 	}
@@ -79,7 +83,13 @@ func (x *Index) Messages(locations []otf2.LocationID, window *Window, limit int)
 	if len(messages) > limit {
 		return messages[:before], true
 	}
-	return messages, false
+	return messages, omits
+}
+
+// isBurst reports whether so many lines between two times would merge into one block.
+func (w *Window) isBurst(lines int, from, to Time) bool {
+	const few, spacing = 12, 3
+	return lines > few && float64(lines*spacing) > w.X(to)-w.X(from)
 }
 
 func (l *link) appendOneSided(messages []Message, from, to Time) []Message {
@@ -206,7 +216,8 @@ func (x *Index) Collectives(locations []otf2.LocationID, window *Window) (operat
 		for _, s := range t.collectives {
 			first := sort.Search(len(s.parts), func(i int) bool { return s.parts[i].to >= from })
 			last := sort.Search(len(s.parts), func(i int) bool { return s.parts[i].from > to })
-			if (last-first)*spacing > window.Columns || len(x.Members(s.comm, id)) < 2 {
+			if last <= first || (last-first)*spacing > window.Columns || len(x.Members(s.comm, id)) < 2 ||
+				window.isBurst(last-first, s.parts[first].to, s.parts[last-1].to) {
 				continue
 			}
 			for n := first; n < last; n++ {

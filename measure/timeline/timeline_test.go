@@ -166,6 +166,10 @@ func TestDenseMessagesGiveWayToSparseOnes(t *testing.T) {
 	if messages, omits := x.Messages(locations, window, 1000); !omits || len(messages) != 1 || messages[0].From != 2 {
 		t.Errorf("got %v, %v", messages, omits)
 	}
+	window.To, window.Columns = 500*window.To, 8000 // which leaves them a burst
+	if messages, omits := x.Messages(locations, window, 1000); !omits || len(messages) != 1 {
+		t.Errorf("of a burst got %d, %v", len(messages), omits)
+	}
 }
 
 func TestCollectivesAndOneSidedTransfersJoinTheirMembers(t *testing.T) {

@@ -97,7 +97,7 @@ async function complete(signal) {
   if (!asked) await renew({});
   while (frame && frame.progress < 1) {
     if (frame.complete) await sleep(newsDelay, signal); // frames take the server's time from the reading
-    await renew({ patience: 1000 });
+    await renew({ patience: 700 });
   }
   await showDetails(signal);
   if (frame?.rough) await renew({ sharp: 1 });

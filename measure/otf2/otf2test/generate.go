@@ -135,7 +135,7 @@ func (s *stencil) work(rank, step int) otf2.Time {
 func (s *stencil) sweep(t *Track, step int) {
 	from, to := s.now[t.ID], s.swept[t.ID]
 	row := (to - from) / (rowsPerSweep + 1)
-	if s.Shape.Counters {
+	if s.Counters {
 		t.Count(s.memory, from, uint64(1<<28+step*1024/s.steps%256<<20)).Count(s.flops, from, uint64(step)*1e5)
 	}
 	t.Enter("sweep", from)
@@ -145,7 +145,7 @@ func (s *stencil) sweep(t *Track, step int) {
 	if step == s.steps/3 && int(t.ID) == s.Ranks-1 {
 		t.Call(Rare, to-2*call, to-2*call+40)
 	}
-	if s.Shape.Counters {
+	if s.Counters {
 		t.Count(s.flops, to, uint64(step+1)*1e5)
 	}
 	t.Leave(to)
