@@ -130,6 +130,12 @@ describe("the timeline", needsCorpus, () => {
     assert.match(await page.locator("#titles").innerText(), /PAPI_TOT_CYC · 0\/s to [\d.]+ G\/s/);
   });
 
+  test("has room for its rows on a phone", async () => {
+    await using viewer = await open("zoom=0.3,0.5", "waits", { viewport: { width: 400, height: 800 } });
+    assert.ok((await viewer.page.locator("#stage").boundingBox()).height > 200);
+    assert.equal(await colourAt(viewer, await pointAt(viewer, 0.8, 0)), "warm");
+  });
+
   test("stacks two traces, and takes a follower along", async () => {
     await using leader = await open("");
     await using follower = await open("");
