@@ -225,6 +225,22 @@ func TestABadEndStillLeavesATrace(t *testing.T) {
 	r.wantVisits(want)
 }
 
+func TestADiskThatFillsUpLeavesATrace(t *testing.T) {
+	l := marked(t, "window.c", "gcc -O2")
+	// The small file system exists only in this namespace.
+	const onSmallDisk = `mkdir disk && mount -t tmpfs -o size=8m none disk && "$@" && cp -r disk/out out`
+	const fill = `./app & until grep -qs tick disk/out/traces.def; do sleep 0.05; done
+		cat /dev/zero > disk/ballast; sleep 2; touch stop; wait; echo ran`
+	o := l.must("unshare", "--map-root-user", "--mount", "sh", "-c", onSmallDisk, "sh",
+		binary, "run", "--trace", "-o", "disk/out", "sh", "-c", fill)
+	if o.stdout != "ran\n" || !strings.Contains(o.stderr, "no space left on device") {
+		t.Errorf("it printed %q and %q", o.stdout, o.stderr)
+	}
+	r := l.replay()
+	r.wantPartial("covers the run")
+	r.wantVisits(map[string]float64{"early": 1, "late": 0})
+}
+
 // killJob does what a batch system does at the time limit: it kills the collector first, so that it can save nothing more.
 func (l *lab) killJob() {
 	for _, name := range []string{"collect", "hang"} {

@@ -18,8 +18,8 @@ const (
 )
 
 // A Writer streams the events of one location to its file. It holds at most 128 KiB and keeps no file open. After
-// each write to disk the file is complete, so a crash loses only what came after it. The IDs in events may be the
-// location's own, if WriteDefinitions is given their Mapping.
+// each write to disk the file is complete, so a crash or a full disk loses only what came after it. The IDs in events
+// may be the location's own, if WriteDefinitions is given their Mapping.
 type Writer struct {
 	data   encoder // What is not on disk yet. It belongs at offset.
 	offset int64
@@ -27,8 +27,15 @@ type Writer struct {
 	time   Time
 	events uint64
 	first  uint64 // The number of the chunk's first event.
+	saved  fileEnd
 	path   string
 	err    error
+}
+
+// A fileEnd is where the events of a complete file end.
+type fileEnd struct {
+	offset        int64
+	first, events uint64
 }
 
 // NewWriter starts the events of the location with this number. Flush ends them, and reports any error.
@@ -40,6 +47,9 @@ func NewWriter(anchor string, number uint64) *Writer {
 
 // Events counts the events so far.
 func (w *Writer) Events() uint64 { return w.events }
+
+// Saved counts the events that the file has. After an error, that is what the last good Flush left.
+func (w *Writer) Saved() uint64 { return w.saved.events }
 
 // Size is the length that the file has after the next Flush.
 func (w *Writer) Size() int64 { return w.offset + int64(len(w.data)) + 2 }
@@ -109,6 +119,9 @@ func (w *Writer) Write(e *Event) {
 func (w *Writer) Flush() error {
 	w.save(w.data.u8(endOfFile).u8(1))
 	w.offset, w.room, w.data = w.offset+int64(len(w.data)), w.room-len(w.data), w.data[:0]
+	if w.err == nil {
+		w.saved = fileEnd{w.offset, w.first, w.events}
+	}
 	return w.err
 }
 
@@ -140,7 +153,23 @@ func (w *Writer) save(data []byte) {
 	if _, err = file.WriteAt(data, w.offset); err == nil && inChunk > 0 {
 		_, err = file.WriteAt(header, w.offset-inChunk)
 	}
-	w.err = errors.Join(err, file.Close())
+	if w.err = errors.Join(err, file.Close()); w.err != nil && w.saved.offset > 0 {
+		w.retreat()
+	}
+}
+
+// retreat makes the file complete again after a failed write. It needs no new space.
+func (w *Writer) retreat() {
+	file, err := os.OpenFile(w.path, os.O_WRONLY, 0)
+	if err != nil {
+		return
+	}
+	defer file.Close()
+	// If these fail too, readers say that the file is cut off.
+	end, mark := w.saved, encoder(nil).u8(endOfFile).u8(1)
+	_ = file.Truncate(end.offset + int64(len(mark)))
+	_, _ = file.WriteAt(mark, end.offset)
+	_, _ = file.WriteAt(encoder(nil).chunkHeader(end.first, end.events), end.offset-end.offset%eventChunkSize)
 }
 
 func (b encoder) event(e *Event) encoder {

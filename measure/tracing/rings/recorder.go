@@ -191,7 +191,7 @@ func (r *Recorder) save(now otf2.Time, ending tracing.Ending) (*tracing.Process,
 			r.fail(t.writer.Flush())
 		}
 		t.saved, p.Latest = t.writer.Events(), max(p.Latest, t.time)
-		p.Threads = append(p.Threads, tracing.Thread{Number: t.number, Name: t.name, Events: t.saved})
+		p.Threads = append(p.Threads, tracing.Thread{Number: t.number, Name: t.name, Events: t.writer.Saved()})
 	}
 	if r.err != nil { // what came after the last good save may be lost
 		r.Limit.Stop(r.lastSaved, tracing.Unwritable)
