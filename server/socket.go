@@ -61,7 +61,7 @@ func (s *Server) converse(w http.ResponseWriter, r *http.Request, shown []*libra
 	}
 }
 
-// closeTrashed is the code with which a socket closes when its experiment is deleted; see static/socket.js.
+// closeTrashed is the code with which a socket closes when its experiment is deleted; see static/home.js.
 const closeTrashed = 4410
 
 // closeWhenTrashed closes a socket when an experiment that its request names goes to the trash.

@@ -2,7 +2,7 @@
 
 import { shownQuery } from "./address.js";
 import { all, around, one } from "./dom.js";
-import { address } from "./home.js";
+import { address, leaveIfShutOut } from "./home.js";
 import { swap } from "./morph.js";
 import { describeDraft, showNoteTimes, watchNotes } from "./notes.js";
 
@@ -97,7 +97,8 @@ function connect() {
     announce();
   };
   socket.onmessage = (message) => apply(JSON.parse(message.data));
-  socket.onclose = () => {
+  socket.onclose = (event) => {
+    leaveIfShutOut(event);
     setTimeout(connect, retry);
     retry = Math.min(lastRetry, 2 * retry);
   };

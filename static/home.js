@@ -21,8 +21,19 @@ export function rememberedHome() {
   return localStorage.getItem(stored);
 }
 
-/** For a page whose socket has closed: if that is because access has ended, makes way for the page that says so. */
-export async function leaveIfShutOut() {
-  const answer = await fetch(address("api/me")).catch(() => undefined);
-  if (answer?.status === 401 || answer?.status === 410) location.reload();
+/** The code with which the server closes the sockets of an experiment that was deleted. */
+const trashed = 4410;
+let leaving = false;
+
+/**
+ * If access has ended or the experiment was deleted, makes way for the page that says so.
+ * @param {CloseEvent} [closing] of one of the page's sockets
+ */
+export async function leaveIfShutOut(closing) {
+  if (closing?.code !== trashed) {
+    const answer = await fetch(address("api/me")).catch(() => undefined);
+    if (answer?.status !== 401 && answer?.status !== 410) return;
+  }
+  if (!leaving) location.reload();
+  leaving = true;
 }

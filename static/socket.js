@@ -50,8 +50,6 @@ import { leaveIfShutOut } from "./home.js";
  * @property {(connected: boolean) => void} status
  */
 
-/** The code with which the server closes the socket of an experiment that was deleted. */
-const trashed = 4410;
 const slowAfter = 150;
 const holdFor = 100;
 const firstRetry = 250;
@@ -100,13 +98,9 @@ export function connect(owner, greeting = "open") {
     }
   };
   socket.onclose = (event) => {
-    if (event.code === trashed) {
-      location.reload();
-      return;
-    }
     settle();
     page.status(false);
-    leaveIfShutOut();
+    leaveIfShutOut(event);
     setTimeout(() => connect(owner, "resume"), retry);
     retry = Math.min(lastRetry, 2 * retry);
   };

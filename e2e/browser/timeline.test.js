@@ -146,4 +146,17 @@ describe("the timeline", needsCorpus, () => {
     assert.equal(await param(follower, "zoom"), await param(leader, "zoom"));
     await follower.page.locator("#titles").getByText("ping-pong-papi").waitFor();
   });
+
+  test("closes when its experiment is deleted", async () => {
+    await using viewer = await open("", "ping-pong-papi");
+    await using other = await open("", "ping-pong-papi");
+    await viewer.page.locator("#faces [data-follow]").waitFor(); // so both sockets are open
+    viewer.tolerated = other.tolerated = /404/;
+    const link = new URL(links["ping-pong-papi"]);
+    await fetch(link.href.replace(/\/e\/([^./]+).*/, "/api/experiments/$1"), {
+      method: "DELETE",
+      headers: { Authorization: `Bearer ${link.searchParams.get("token")}` },
+    });
+    await viewer.page.getByRole("heading", { name: "There is no such timeline" }).waitFor();
+  });
 });
