@@ -138,7 +138,7 @@ func TestNodesAgreeOnCommunicatorsWithoutTalking(t *testing.T) {
 	if want := []string{"-1 [0 1 2]", "-1 [0]", "0 [0 1 2]", "0 [0 1 2]", "3 [2 0]", "-1 [2]"}; !slices.Equal(got, want) {
 		t.Errorf("the parents and members are %q, want %q", got, want)
 	}
-	if trace.Properties[PartialProperty] != "true" || !strings.Contains(trace.Description, "lacks 1 rank") {
+	if !trace.IsPartial() || !strings.Contains(trace.Description, "lacks 1 rank") {
 		t.Errorf("a trace without rank 1 says %q", trace.Description)
 	}
 }

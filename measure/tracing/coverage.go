@@ -8,10 +8,8 @@ import (
 	"cubist/measure/otf2"
 )
 
-// The properties that cubist adds to an anchor.
+// The properties that cubist adds to an anchor, beside [otf2.PartialProperty].
 const (
-	// PartialProperty is "true" if the trace lacks a part of the run. Its description then says which.
-	PartialProperty = "CUBIST::PARTIAL"
 	// Between these seconds of a partial trace, it has all that happened.
 	FromProperty, ToProperty = "CUBIST::FROM", "CUBIST::TO"
 	// StalledProperty has the seconds for which threads have waited for their collectors, if any have.
@@ -47,7 +45,7 @@ func (a *assembly) setProperties() {
 		return
 	}
 	from, to = min(from, to)-a.Clock.Start, to-a.Clock.Start
-	a.Properties[PartialProperty], a.Properties[FromProperty], a.Properties[ToProperty] = "true", seconds(from), seconds(to)
+	a.Properties[otf2.PartialProperty], a.Properties[FromProperty], a.Properties[ToProperty] = "true", seconds(from), seconds(to)
 	a.Description = fmt.Sprintf("It covers the run from %s to %s",
 		text.Readable(a.Clock.Seconds(from), "sec"), text.Readable(a.Clock.Seconds(to), "sec"))
 	if ending != Complete {

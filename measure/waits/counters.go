@@ -24,7 +24,7 @@ func (r *Report) MergeProfile(trace *otf2.Trace) {
 	profile, err := cubex.Open(filepath.Join(filepath.Dir(trace.Anchor), load.Profile[0]))
 	if err == nil {
 		defer profile.Close()
-		err = arrow.Guard(func() error { return r.merge(profile, isPartial(trace)) })
+		err = arrow.Guard(func() error { return r.merge(profile, trace.IsPartial()) })
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		r.Evidence.Remarks = append(r.Evidence.Remarks, "Left out: the profile's counters, as "+err.Error()+".")

@@ -2,9 +2,7 @@ package waits
 
 import (
 	"cmp"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"cubist/cube"
 	"cubist/cube/load"
@@ -25,13 +23,7 @@ func (p *partition) gather(total *tally, path []evidence.Span, remarks []string)
 	if p.peer.Self != 0 || p.peer.Err != nil {
 		return nil
 	}
-	if p.trace.Damage != nil {
-		remarks = append(remarks, "Some definitions are missing: "+p.trace.Damage.Error()+".")
-	}
-	if isPartial(p.trace) {
-		remarks = append(remarks, "The trace is partial. "+p.trace.Description)
-	}
-	found.Remarks = append(remarks, total.omissions(damage)...)
+	found.Remarks = slices.Concat(remarks, p.trace.Caveats(), total.omissions(damage))
 	report := newReport(p.trace, p.calls, all, total, found)
 	report.Loads = loads
 	return report
@@ -44,7 +36,7 @@ func (p *partition) firstDamage() string {
 	}
 	var own []byte
 	if p.peer.Least(vote) == int64(p.peer.Self) && p.damage != nil {
-		own = []byte(strings.ReplaceAll(load.Plain(p.damage).Error(), filepath.Dir(p.trace.Anchor)+string(filepath.Separator), ""))
+		own = []byte(p.trace.Explain(load.Plain(p.damage)))
 	}
 	return string(mesh.Gather(p.peer, own))
 }

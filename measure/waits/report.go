@@ -35,8 +35,6 @@ func (r *Report) Write(w io.Writer) error {
 	return cubex.Write(w, &e)
 }
 
-func isPartial(trace *otf2.Trace) bool { return trace.Properties["CUBIST::PARTIAL"] == "true" }
-
 func newReport(trace *otf2.Trace, calls *callTree, all *table, total *tally, found evidence.Evidence) *Report {
 	e := &cube.Experiment{
 		System: System(trace), Topologies: topologies(trace), Format: "OTF2",

@@ -50,7 +50,9 @@ export function paintRuler() {
     const x = Math.round(((time - from) / (to - from)) * width);
     context.fillStyle = colour(major ? "faint" : "line").css;
     context.fillRect(x, major ? 6 : height - 5, 1, height);
-    if (major && x >= 0) context.fillText(moment(time, step, largest), x + 5, 11);
+    if (!major || x < 0) continue;
+    const label = moment(time, step, largest);
+    if (x + 5 + context.measureText(label).width <= width) context.fillText(label, x + 5, 11);
   }
   one("#span").textContent = `${duration(to - from)} shown`;
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cubist/cube/load"
 	"cubist/cube/text"
 	"cubist/measure/timeline"
 	"cubist/measure/waits/evidence"
@@ -28,6 +29,7 @@ type Details struct {
 	Title, Subtitle string
 	Panes           string // the address of the three panes of the interval
 	Call            *Call
+	Caveats         []string // what the traces lack
 	Notices         []string
 	Runs            []string // their titles
 
@@ -72,7 +74,13 @@ func (s *Scene) Details(ctx context.Context) (*Details, error) {
 		if err != nil {
 			return nil, err
 		}
-		d.Runs, d.Notices = append(d.Runs, r.Title), append(d.Notices, r.notices(whole)...)
+		d.Runs = append(d.Runs, r.Title)
+		for _, caveat := range r.caveats(whole) {
+			if caveat = r.Redact(caveat); len(s.Runs) > 1 {
+				caveat = r.Title + ": " + caveat
+			}
+			d.Caveats = append(d.Caveats, caveat)
+		}
 	}
 	within, first := s.summed(), s.Runs[0]
 	d.Title, d.Panes = "Shown", first.Panes+"?during="+within.String()
@@ -97,14 +105,13 @@ func (s *Scene) Details(ctx context.Context) (*Details, error) {
 	return d, nil
 }
 
-func (r *Run) notices(whole *timeline.Whole) (notices []string) {
-	if r.Damage != nil {
-		notices = append(notices, r.Redact("Some definitions are missing: "+r.Damage.Error()+"."))
-	}
+func (r *Run) caveats(whole *timeline.Whole) []string {
+	caveats := r.Caveats()
 	if n := len(whole.Problems); n > 0 {
-		notices = append(notices, r.Redact(fmt.Sprintf("%s early: %v.", text.Count(n, "location ends", "locations end"), whole.Problems[0])))
+		first := r.Explain(load.Plain(whole.Problems[0]))
+		caveats = append(caveats, fmt.Sprintf("%s early: %s.", text.Count(n, "location ends", "locations end"), first))
 	}
-	return notices
+	return caveats
 }
 
 func (s *Scene) part(r *Run, within view.Interval) timeline.Part {
@@ -180,7 +187,9 @@ func (s *Scene) addWaits(d *Details, within view.Interval) {
 	}
 	d.AllWaits = s.With("metric", "", "path", "", "region", "", "wait", "")
 	for _, remark := range r.Evidence.Remarks {
-		d.Notices = append(d.Notices, r.Redact(remark))
+		if !slices.Contains(r.Caveats(), remark) {
+			d.Notices = append(d.Notices, r.Redact(remark))
+		}
 	}
 	if len(r.Evidence.Worst) >= evidence.Longest {
 		d.Notices = append(d.Notices, fmt.Sprintf("The timeline knows the %s longest waits, and the %d longest of each call path.",

@@ -5,6 +5,7 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -111,6 +112,34 @@ func TestAWaitLeadsToItsCause(t *testing.T) {
 	for _, narrowed := range []string{"metric=mpi_latesender&path=main&path=again", "metric=mpi_latesender&region=again", "select=50,90"} {
 		if list := sceneOf("tab=waits&"+narrowed, run).mustSum(t).Waits; len(list) != 1 || list[0].Duration != "10.0 s" {
 			t.Errorf("%s lists %+v", narrowed, list)
+		}
+	}
+}
+
+func TestACauseInNoFunctionOfItsOwnKeepsTheZoomOnTheWait(t *testing.T) {
+	b := otf2test.New(2)
+	b.Rank(0).Enter("app", 0).Send(1, 930, 931).Leave(1000)
+	b.Rank(1).Enter("app", 0).Recv(0, 900, 935).Leave(1000)
+	run := analysed(t, b.Open(t))
+	cause := sceneOf(sceneOf("tab=waits", run).mustSum(t).Waits[0].CauseQuery, run)
+	if d := cause.mustSum(t); d.Call.Name != "app" || d.Title != "Shown: 50.0 s" {
+		t.Errorf("%s, with %+v", d.Title, d.Call)
+	}
+}
+
+func TestEachTabSaysOnceWhatATraceLacks(t *testing.T) {
+	b := otf2test.New(2)
+	b.Properties, b.Description = map[string]string{otf2.PartialProperty: "true"}, "It covers the start."
+	b.Rank(0).Call("app", 0, 10)
+	b.Rank(1).Call("app", 0, 10)
+	trace := b.Open(t)
+	must(t, os.Remove(otf2.EventFile(trace.Anchor, 1)))
+	run := analysed(t, trace)
+	for _, tab := range Tabs {
+		d := sceneOf("tab="+tab.Name, run).mustSum(t)
+		said := fmt.Sprint(d.Caveats, d.Notices)
+		if strings.Count(said, b.Description) != 1 || !strings.Contains(said, "1 location ends early: traces") {
+			t.Errorf("%s says %s", tab.Title, said)
 		}
 	}
 }

@@ -113,7 +113,10 @@ func (r *Run) busiest(id otf2.LocationID, from, to timeline.Time) timeline.Visit
 	}
 	// A visit that began long before, such as main's, would have the zoom show nothing of the wait.
 	const reach = 8
-	v.From, v.To = max(v.From, from-reach*(to-from)), min(v.To, to)
+	if v.From < from-reach*(to-from) {
+		v.From = from
+	}
+	v.To = min(v.To, to)
 	return v
 }
 
