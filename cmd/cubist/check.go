@@ -73,7 +73,7 @@ func (c *checking) run(out io.Writer, paths []string) error {
 
 // filterOf returns the filter that Score-P and cubist keep in an experiment directory, or "".
 func filterOf(path string) string {
-	file, _ := load.Profile.Resolve(path)                                      // it has just been opened
+	file, _ := load.Profile.Resolve(path)                                       // it has just been opened
 	rules, _ := os.ReadFile(filepath.Join(filepath.Dir(file), "scorep.filter")) // most runs have none
 	return string(rules)
 }

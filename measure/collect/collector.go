@@ -22,7 +22,7 @@ const (
 	// checkEvery bounds how late the time of a crash is known.
 	checkEvery = 50 * time.Millisecond
 	// saveEvery is how often values are read and written, which bounds what a kill of the whole job loses.
-	saveEvery = 250 * time.Millisecond
+	saveEvery = 350 * time.Millisecond
 	// listener is the descriptor that the probe passes.
 	listener = door(3)
 )
