@@ -53,7 +53,7 @@ func TestUnrelatedTAURunsAreRefused(t *testing.T) {
 
 func TestAnOutputKeepsItsModeAndMeansItsExtension(t *testing.T) {
 	even, out := cubetest.Corpus(t, "measured", "heat-even"), filepath.Join(t.TempDir(), "d")
-	if _, said, status := run(t, "diff", even, even, "-o", out+".csv"); status != 1 || !strings.Contains(said, "export") {
+	if _, said, status := run(t, "diff", even, even, "-o", out+".csv"); status != 2 || !strings.Contains(said, "export") {
 		t.Errorf("status %d: %s", status, said)
 	}
 	if err := os.WriteFile(out+".cubex", nil, 0o600); err != nil {

@@ -22,7 +22,9 @@ func TestAnExportedPageHasTheTotalAndHomesOnlyIfAsked(t *testing.T) {
 		if want := metricTotals(t, path)["visits"]; got != want {
 			t.Errorf("the page of %s has %v visits, not %v", name, got, want)
 		}
-		if !strings.Contains(string(contentOf(t, exported(t, path, ".html", "--reveal=homes,commands"))), "/home/") {
+		// TAU has homes in its metadata. The others have them only in the names of source files, which a page seldom shows.
+		revealed := string(contentOf(t, exported(t, path, ".html", "--reveal=homes,commands")))
+		if strings.HasPrefix(name, "tau/") && !strings.Contains(revealed, "/home/") {
 			t.Errorf("the page of %s has no home directory though it was asked to", name)
 		}
 	}

@@ -18,7 +18,7 @@ func TestAServerThatDoesNotListenCostsNoResult(t *testing.T) {
 	defer refusing.Close()
 	for _, origin := range []string{"http://" + silent.Addr().String(), refusing.URL} {
 		l := newLab(t)
-		o := l.try(measured("--server", origin+"/home/?token=sesame", "--", "sh", "-c", "echo done; exit 3")...)
+		o := l.try(measured("--server", origin+"/h/"+strings.Repeat("x", 22)+"/?token=sesame", "--", "sh", "-c", "echo done; exit 3")...)
 		if o.stdout != "done\n" || o.ExitCode() != 3 || !strings.Contains(o.stderr, "watch it at "+origin+"/watch/run-") {
 			t.Errorf("%s: %v\n%s%s", origin, o.ProcessState, o.stdout, o.stderr)
 		}

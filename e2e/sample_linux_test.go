@@ -84,7 +84,7 @@ func TestTheSourceTabShowsEachSampledLine(t *testing.T) {
 	source, _ := os.ReadFile(ownProgram("sampled.c"))
 	for comment, least := range map[string]float64{"first": 0.1, "second": 0.3, "memset": 0.1} {
 		above, _, _ := strings.Cut(string(source), "/* "+comment+" */")
-		_, line, _ := strings.Cut(page, `id="line-`+strconv.Itoa(strings.Count(above, "\n")+1)+`"`)
+		_, line, _ := strings.Cut(page, `id="call-line-`+strconv.Itoa(strings.Count(above, "\n")+1)+`"`)
 		line, _, _ = strings.Cut(line, "</div>")
 		shown := strings.Trim(regexp.MustCompile(` value="[^"]*`).FindString(line), ` value="`)
 		if seconds, _ := strconv.ParseFloat(shown, 64); seconds < least/2 {
