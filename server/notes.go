@@ -30,12 +30,16 @@ func noteRoutes(s *Server) []route {
 	}
 }
 
-// threads returns the notes that a visitor may read, the newest thread first.
-func (s *Server) threads(visitor *access.Visitor, subject catalogue.Subject) (threads []*views.Note, err error) {
+func (s *Server) notesOn(subject catalogue.Subject) together.Notes {
+	return func() ([]catalogue.Note, error) { return s.config.Catalogue.Notes(subject) }
+}
+
+// threadsOf returns the notes that a visitor may read, the newest thread first.
+func threadsOf(visitor *access.Visitor, read together.Notes) (threads []*views.Note, err error) {
 	if !visitor.SeesNotes() {
 		return nil, nil
 	}
-	notes, err := s.config.Catalogue.Notes(subject)
+	notes, err := read()
 	byID := map[string]*views.Note{}
 	for _, note := range notes {
 		if byID[note.ID] = shownNote(visitor, note); note.Thread == note.ID {
@@ -72,7 +76,7 @@ func mayDeleteNote(visitor *access.Visitor, n catalogue.Note) bool {
 
 // listNotes serves GET api/notes?run=….
 func (s *Server) listNotes(w http.ResponseWriter, r *http.Request, subject catalogue.Subject) {
-	threads, err := s.threads(access.Of(r.Context()), subject)
+	threads, err := threadsOf(access.Of(r.Context()), s.notesOn(subject))
 	if err != nil {
 		decline(w, r, err)
 		return
@@ -152,7 +156,7 @@ func (s *Server) noteChanged(w http.ResponseWriter, r *http.Request, status int,
 		decline(w, r, err)
 		return
 	}
-	s.state[together.Hall]().NotesChanged(string(note.Subject))
+	s.state[together.Hall]().NotesChanged(string(note.Subject), s.notesOn(note.Subject))
 	writeJSON(w, status, shownNote(access.Of(r.Context()), *note))
 }
 

@@ -48,11 +48,12 @@ func (s *Server) presence(w http.ResponseWriter, r *http.Request, subject catalo
 	id := sha256.Sum256([]byte(visitor.ID + "\x00" + r.FormValue("tab")))
 	seat := s.state[together.Hall]().Enter(string(subject), together.Person{
 		ID: hex.EncodeToString(id[:8]), Name: nameOf(visitor, ""),
-	})
+	}, s.notesOn(subject))
 	defer seat.Leave()
 	go func() {
 		defer conn.Close()
-		for news, ok := seat.Next(ctx); ok && s.sendNews(ctx, conn, subject, news) == nil; {
+		updater := new(views.CompanyUpdater)
+		for news, ok := seat.Next(ctx); ok && sendNews(ctx, conn, updater, news) == nil; {
 			news, ok = seat.Next(ctx)
 		}
 	}()
@@ -93,9 +94,9 @@ func shorten(text string, bytes int) string {
 	return strings.ToValidUTF8(text[:min(bytes, len(text))], "")
 }
 
-func (s *Server) sendNews(ctx context.Context, conn *websocket.Conn, subject catalogue.Subject, news together.News) error {
+func sendNews(ctx context.Context, conn *websocket.Conn, updater *views.CompanyUpdater, news together.News) error {
 	visitor := access.Of(ctx)
-	company := views.Company{Unlisted: news.Unlisted}
+	company := views.Company{Moved: news.People, Unlisted: news.Unlisted}
 	for _, other := range news.Others {
 		colleague := views.Colleague{
 			ID: other.ID, Name: other.Name, Title: visitor.Reveal.Text(other.Title),
@@ -109,14 +110,14 @@ func (s *Server) sendNews(ctx context.Context, conn *websocket.Conn, subject cat
 		}
 		company.Colleagues = append(company.Colleagues, colleague)
 	}
-	if news.Notes {
-		threads, err := s.threads(visitor, subject)
+	if news.Notes != nil {
+		threads, err := threadsOf(visitor, news.Notes)
 		if err != nil {
 			return err
 		}
 		company.Threads = &threads
 	}
-	update, err := company.Update(ctx)
+	update, err := updater.Update(ctx, company)
 	if err != nil {
 		return err
 	}
@@ -127,5 +128,7 @@ func (s *Server) sendNews(ctx context.Context, conn *websocket.Conn, subject cat
 	if err := conn.SetWriteDeadline(time.Now().Add(writeWait)); err != nil {
 		return err
 	}
+	// A note goes to everyone at once, and setting a compressor up takes longer than sending a few packets.
+	conn.EnableWriteCompression(len(data) > 8<<10)
 	return conn.WriteMessage(websocket.TextMessage, data)
 }

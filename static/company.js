@@ -17,7 +17,7 @@ import { describeDraft, showNoteTimes, watchNotes } from "./notes.js";
 /**
  * @typedef {object} Update see views.CompanyUpdate
  * @property {string[]} fragments
- * @property {{row: string, name: string, colleague: string}[]} badges
+ * @property {{row: string, name: string, colleague: string}[]} [badges]
  * @property {string} [leader]
  * @property {object[]} [spots]
  */
@@ -29,7 +29,7 @@ const [tabKey, followingKey, nicknameKey] = ["cubist-tab", "cubist-following", "
 let host;
 /** @type {WebSocket} */
 let socket;
-/** @type {Update["badges"]} */
+/** @type {NonNullable<Update["badges"]>} */
 let badges = [];
 let retry = firstRetry;
 let announced = "";
@@ -83,7 +83,7 @@ function showBadges() {
 function apply(update) {
   if (update.leader && following && update.leader !== leader) visit((leader = update.leader), true);
   for (const fragment of update.fragments) swap(fragment, true);
-  badges = update.badges;
+  badges = update.badges ?? badges;
   showBadges();
   if (!update.spots) return;
   showNoteTimes();

@@ -1,7 +1,7 @@
 // Changes the page into the server's markup in place, so that focus, scrolling and open lists survive.
 
 /**
- * Makes the element with the fragment's id look like the fragment.
+ * Makes the element with the fragment's id look like the fragment. A part that is marked `data-kept` stays as it is.
  * @param {string} html
  * @param {boolean} typing whether the server has yet to see what is in the focused field
  */
@@ -24,6 +24,7 @@ function morph(present, wanted, typing) {
     if (present.nodeValue !== wanted.nodeValue) present.nodeValue = wanted.nodeValue;
     return;
   }
+  if (wanted.hasAttribute("data-kept")) return;
   const value = fieldValue(wanted);
   if (value === undefined && present.isEqualNode(wanted)) return;
   copyAttributes(present, wanted);

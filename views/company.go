@@ -19,6 +19,7 @@ const shownFaces = 5
 
 // Company is who else looks at a page's experiment, and what has been written about it.
 type Company struct {
+	Moved      bool // the next two are set
 	Colleagues []Colleague
 	Unlisted   int
 	Threads    *[]*Note // nil unless they have changed
@@ -49,7 +50,7 @@ type Note struct {
 // A CompanyUpdate brings a page's company up to date.
 type CompanyUpdate struct {
 	Fragments []string     `json:"fragments"`
-	Badges    []RowBadge   `json:"badges"`
+	Badges    []RowBadge   `json:"badges,omitzero"`
 	Leader    string       `json:"leader,omitzero"` // the page of whoever is followed
 	Spots     *[]view.Spot `json:"spots,omitzero"`  // that notes are about
 }
@@ -61,9 +62,31 @@ type RowBadge struct {
 	Colleague string `json:"colleague"` // the ID of the element to copy
 }
 
+// A CompanyUpdater makes the updates for one page. It leaves out the threads that the page has already.
+type CompanyUpdater struct{ sent map[threadVersion]bool }
+
+// A threadVersion changes with each note that is added, edited or deleted.
+type threadVersion struct {
+	id           string
+	bytes        int
+	latestChange int64
+}
+
+func (n *Note) version() threadVersion {
+	v := threadVersion{n.ID, len(n.Text), max(n.Written.UnixMicro(), n.Edited.UnixMicro())}
+	for _, reply := range n.Replies {
+		v.bytes, v.latestChange = v.bytes+len(reply.Text), max(v.latestChange, reply.version().latestChange)
+	}
+	return v
+}
+
 // Update renders the company.
-func (c Company) Update(ctx context.Context) (*CompanyUpdate, error) {
-	update, parts := new(CompanyUpdate), []templ.Component{faces(c), colleagues(c)}
+func (u *CompanyUpdater) Update(ctx context.Context, c Company) (*CompanyUpdate, error) {
+	update := new(CompanyUpdate)
+	var parts []templ.Component
+	if c.Moved {
+		parts, update.Badges = append(parts, faces(c), colleagues(c)), []RowBadge{}
+	}
 	for _, colleague := range c.Colleagues {
 		if colleague.Followed {
 			update.Leader = colleague.Page
@@ -73,7 +96,11 @@ func (c Company) Update(ctx context.Context) (*CompanyUpdate, error) {
 		}
 	}
 	if c.Threads != nil {
-		parts, update.Spots = append(parts, threads(*c.Threads), noteCount(len(*c.Threads))), new(spotsOf(*c.Threads))
+		parts, update.Spots = append(parts, threads(*c.Threads, u.sent), noteCount(len(*c.Threads))), new(spotsOf(*c.Threads))
+		u.sent = make(map[threadVersion]bool, len(*c.Threads))
+		for _, thread := range *c.Threads {
+			u.sent[thread.version()] = true
+		}
 	}
 	for _, part := range parts {
 		html, err := templ.ToGoHTML(ctx, part)

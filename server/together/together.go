@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"cubist/server/catalogue"
 )
 
 // Listed is how many of the others a viewer is told about by name.
@@ -44,22 +46,27 @@ type Seat struct {
 	room   string
 	person Person
 
-	newNotes          bool
+	notes             Notes // nil unless they have changed
+	pressed           bool  // news of people cannot wait
 	urgent, leisurely chan struct{}
 	quietUntil        time.Time
 }
+
+// Notes reads those of a room. All who hear of one change share one reading.
+type Notes func() ([]catalogue.Note, error)
 
 // News is a room as one seat sees it.
 type News struct {
 	Self     Person
 	Others   []Person // the first [Listed], and whoever is followed
 	Unlisted int
-	Notes    bool // they have changed
+	People   bool  // the above are set
+	Notes    Notes // nil unless they have changed
 }
 
 // Enter gives a person a seat.
-func (h *Hall) Enter(room string, person Person) *Seat {
-	s := &Seat{hall: h, room: room, person: person, newNotes: true}
+func (h *Hall) Enter(room string, person Person, notes Notes) *Seat {
+	s := &Seat{hall: h, room: room, person: person, notes: notes}
 	s.urgent, s.leisurely = make(chan struct{}, 1), make(chan struct{}, 1)
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
@@ -67,17 +74,18 @@ func (h *Hall) Enter(room string, person Person) *Seat {
 		h.rooms = map[string][]*Seat{}
 	}
 	h.rooms[room] = append(h.rooms[room], s)
-	signal(s.urgent)
+	s.press()
 	s.tellOthers()
 	return s
 }
 
 // NotesChanged tells everyone in a room.
-func (h *Hall) NotesChanged(room string) {
+func (h *Hall) NotesChanged(room string, notes Notes) {
+	notes = sync.OnceValues(notes)
 	h.mutex.Lock()
 	defer h.mutex.Unlock()
 	for _, s := range h.rooms[room] {
-		s.newNotes = true
+		s.notes = notes
 		signal(s.urgent)
 	}
 }
@@ -87,7 +95,7 @@ func (s *Seat) Move(name string, to Whereabouts) {
 	s.hall.mutex.Lock()
 	defer s.hall.mutex.Unlock()
 	if to.Following != s.person.Following {
-		signal(s.urgent)
+		s.press()
 	}
 	s.person.Name, s.person.Whereabouts = name, to
 	s.tellOthers()
@@ -107,11 +115,16 @@ func (s *Seat) Leave() {
 func (s *Seat) tellOthers() {
 	for _, other := range s.hall.rooms[s.room] {
 		if other.person.Following == s.person.ID {
-			signal(other.urgent)
+			other.press()
 		} else if other != s {
 			signal(other.leisurely)
 		}
 	}
+}
+
+func (s *Seat) press() {
+	s.pressed = true
+	signal(s.urgent)
 }
 
 func signal(slot chan struct{}) {
@@ -126,12 +139,13 @@ func signal(slot chan struct{}) {
 func (s *Seat) Next(ctx context.Context) (News, bool) {
 	const pausePerPerson = 10 * time.Millisecond
 	var due <-chan time.Time
+	moved := false
 	for waiting, leisurely := true, s.leisurely; waiting; {
 		select {
 		case <-ctx.Done():
 			return News{}, false
 		case <-leisurely:
-			leisurely, due = nil, time.After(time.Until(s.quietUntil))
+			moved, leisurely, due = true, nil, time.After(time.Until(s.quietUntil))
 		case <-due:
 			waiting = false
 		case <-s.urgent:
@@ -140,7 +154,14 @@ func (s *Seat) Next(ctx context.Context) (News, bool) {
 	}
 	s.hall.mutex.Lock()
 	defer s.hall.mutex.Unlock()
-	news, seats := News{Self: s.person, Notes: s.newNotes}, s.hall.rooms[s.room]
+	news, seats := News{Self: s.person, Notes: s.notes}, s.hall.rooms[s.room]
+	news.People = s.pressed || moved && !time.Now().Before(s.quietUntil)
+	if s.notes, s.pressed = nil, false; !news.People {
+		if moved {
+			signal(s.leisurely)
+		}
+		return news, true
+	}
 	for _, other := range seats {
 		switch {
 		case other == s:
@@ -150,6 +171,6 @@ func (s *Seat) Next(ctx context.Context) (News, bool) {
 			news.Unlisted++
 		}
 	}
-	s.newNotes, s.quietUntil = false, time.Now().Add(time.Duration(len(seats))*pausePerPerson)
+	s.quietUntil = time.Now().Add(time.Duration(len(seats)) * pausePerPerson)
 	return news, true
 }

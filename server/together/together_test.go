@@ -6,7 +6,11 @@ import (
 	"testing"
 	"testing/synctest"
 	"time"
+
+	"cubist/server/catalogue"
 )
+
+func noNotes() ([]catalogue.Note, error) { return nil, nil }
 
 // next returns a seat's news and how long they took, or fails if there are none for a minute.
 func next(t *testing.T, s *Seat) (News, time.Duration) {
@@ -26,25 +30,25 @@ func TestInACrowdOnlyNotesAndTheFollowedComeAtOnce(t *testing.T) {
 		var hall Hall
 		var seats []*Seat
 		for i := range 200 {
-			seats = append(seats, hall.Enter("run", Person{ID: strconv.Itoa(i)}))
+			seats = append(seats, hall.Enter("run", Person{ID: strconv.Itoa(i)}, noNotes))
 		}
-		hall.Enter("another run", Person{ID: "elsewhere"})
+		hall.Enter("another run", Person{ID: "elsewhere"}, noNotes)
 		viewer, leader, bystander := seats[0], seats[150], seats[1]
 		viewer.Move("Viewer", Whereabouts{Following: "150"})
-		if news, _ := next(t, viewer); len(news.Others) != Listed+1 || news.Unlisted != 199-Listed-1 || !news.Notes {
-			t.Errorf("%d listed, %d not, notes %t", len(news.Others), news.Unlisted, news.Notes)
+		if news, _ := next(t, viewer); len(news.Others) != Listed+1 || news.Unlisted != 199-Listed-1 || news.Notes == nil {
+			t.Errorf("%d listed, %d not, notes %t", len(news.Others), news.Unlisted, news.Notes != nil)
 		}
 
 		leader.Move("Leader", Whereabouts{Page: "first"})
 		leader.Move("Leader", Whereabouts{Page: "second"})
-		if news, took := next(t, viewer); took != 0 || news.Others[Listed].Page != "second" || news.Notes {
+		if news, took := next(t, viewer); took != 0 || news.Others[Listed].Page != "second" || news.Notes != nil {
 			t.Errorf("the leader is at %q after %v", news.Others[Listed].Page, took)
 		}
-		hall.NotesChanged("run")
-		if news, took := next(t, viewer); took != 0 || !news.Notes {
-			t.Errorf("notes %t after %v", news.Notes, took)
-		}
 		bystander.Move("Bystander", Whereabouts{Title: "main"})
+		hall.NotesChanged("run", noNotes)
+		if news, took := next(t, viewer); took != 0 || news.Notes == nil || news.People {
+			t.Errorf("%+v after %v", news, took)
+		}
 		if news, took := next(t, viewer); took != 2*time.Second || news.Others[0].Title != "main" {
 			t.Errorf("a bystander is at %q after %v", news.Others[0].Title, took)
 		}
@@ -54,7 +58,7 @@ func TestInACrowdOnlyNotesAndTheFollowedComeAtOnce(t *testing.T) {
 func TestLeavingTellsTheOthersAndEmptiesTheHall(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		var hall Hall
-		stays, goes := hall.Enter("run", Person{ID: "stays"}), hall.Enter("run", Person{ID: "goes"})
+		stays, goes := hall.Enter("run", Person{ID: "stays"}, noNotes), hall.Enter("run", Person{ID: "goes"}, noNotes)
 		next(t, stays)
 		goes.Leave()
 		if news, _ := next(t, stays); news.Others != nil {
