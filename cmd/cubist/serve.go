@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -54,11 +52,7 @@ func serveCommand() *cobra.Command {
 }
 
 func (o serveOptions) serve(ctx context.Context, paths []string) error {
-	// The heap is mostly arrays of numbers, which cost a collection next to nothing, and login nodes are shared.
-	debug.SetGCPercent(25)
-	// A small heap would then be collected several times for each live update, on cores that a job may need. This is
-	// never touched, so it takes no memory, and leaves 32 MB between collections.
-	defer runtime.KeepAlive(make([]byte, 128<<20))
+	paceCollections()
 	db, err := o.data.open(paths)
 	if err != nil {
 		return load.Plain(err)
