@@ -2,6 +2,7 @@ package arrow
 
 import (
 	"math"
+	"slices"
 
 	"cubist/arrow/internal/kernel"
 )
@@ -83,8 +84,8 @@ func (op Op) Into(dst, src []float64, weight float64) {
 // Gather combines each element of src into the element of dst that to names, if that is not negative. It starts from
 // the last, so with one slice for both and the parents of a tree it gives each node the value of its subtree.
 func (op Op) Gather(dst, src []float64, to []int32) {
-	for i := len(to) - 1; i >= 0; i-- {
-		switch p, v := to[i], src[i]; {
+	for i, p := range slices.Backward(to) {
+		switch v := src[i]; {
 		case p < 0:
 		case op == Sum:
 			dst[p] = add(dst[p], v)

@@ -67,9 +67,6 @@ func receive(conn *websocket.Conn, feeder *live.Feeder) (refusal error) {
 	return refusal
 }
 
-// watchPath returns the path of a link to a report that holds no secret, so that it may go into a batch log.
-func (s *Server) watchPath(id string) string { return s.prefix + relay.WatchPath + id }
-
 // watch serves GET /watch/{id}. It must not give the home path away.
 func (s *Server) watch(w http.ResponseWriter, r *http.Request) {
 	visitor, id := access.Of(r.Context()), url.PathEscape(r.PathValue("id"))

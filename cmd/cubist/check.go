@@ -24,7 +24,7 @@ type checking struct {
 }
 
 func checkCommand() *cobra.Command {
-	c := checking{Gate: regression.Gate{MaxPercent: 5}}
+	c := checking{MaxPercent: 5}
 	cmd := &cobra.Command{
 		Use:   "check BASE... NEW",
 		Short: "Fail if a run is slower than its baseline, and say where",

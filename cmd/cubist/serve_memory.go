@@ -6,11 +6,11 @@ import (
 	"runtime/metrics"
 )
 
-// paceCollections lets a large heap grow by a quarter between garbage collections. It is mostly arrays of numbers, which
+// paceCollections lets a large heap grow by a sixth between garbage collections. It is mostly arrays of numbers, which
 // cost a collection next to nothing, and login nodes are shared. A small heap may grow by more, or it would be collected
 // several times for each live update, on cores that a job may need.
 func paceCollections() {
-	const leastGrowth, leastPercent, mostPercent = 16 << 20, 25, 400
+	const leastGrowth, leastPercent, mostPercent = 12 << 20, 17, 400
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
 	debug.SetGCPercent(int(max(leastPercent, min(mostPercent, 100*leastGrowth/max(1, live[0].Value.Uint64())))))

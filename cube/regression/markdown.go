@@ -81,10 +81,10 @@ func orZero(value *float64) float64 {
 func (v *Verdict) amount(value float64) string { return text.Readable(value, v.Changes.Unit).String() }
 
 func percent(before, after float64) string {
-	switch {
-	case before == after:
+	switch before {
+	case after:
 		return "no change"
-	case before == 0:
+	case 0:
 		return "from nothing"
 	}
 	return fmt.Sprintf("%+.1f%%", 100*(after-before)/math.Abs(before))

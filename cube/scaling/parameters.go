@@ -79,11 +79,11 @@ func Varying(sizes []Size) (names []string, err error) {
 		}
 		seen := map[string]bool{}
 		for _, s := range sizes {
-			key := ""
+			var key []float64
 			for _, n := range append(names, name) {
-				key += fmt.Sprint(s.named[n], " ")
+				key = append(key, s.named[n])
 			}
-			seen[key] = true
+			seen[fmt.Sprint(key)] = true
 		}
 		if len(seen) > distinct {
 			names, distinct = append(names, name), len(seen)

@@ -120,7 +120,7 @@ type blamed struct{ reader io.Reader }
 
 func (b blamed) Read(p []byte) (int, error) {
 	n, err := b.reader.Read(p)
-	if err != nil && err != io.EOF {
+	if err != nil && !errors.Is(err, io.EOF) {
 		err = damaged(err)
 	}
 	return n, err
