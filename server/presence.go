@@ -32,20 +32,13 @@ type sighting struct {
 
 // presence serves GET {home}together?run=…&tab=…, the socket that tells a page of other viewers and of notes.
 func (s *Server) presence(w http.ResponseWriter, r *http.Request, subject catalogue.Subject) {
-	conn, err := upgrader.Upgrade(w, r, nil)
-	if err != nil {
-		return // the upgrader has answered
-	}
-	defer conn.Close()
-	conn.SetReadLimit(maxMessage)
-	ctx, cancel := context.WithCancel(r.Context())
-	defer cancel()
-	go ping(ctx, conn)
-	defer s.closeWhenTrashed(conn, r)()
+	s.overSocket(w, r, func(ctx context.Context, conn *websocket.Conn) { s.attend(ctx, conn, subject, r.FormValue("tab")) })
+}
 
+func (s *Server) attend(ctx context.Context, conn *websocket.Conn, subject catalogue.Subject, tab string) {
 	// A tab keeps its ID from page to page, so that it can be followed there. Nobody else can take it.
 	visitor := access.Of(ctx)
-	id := sha256.Sum256([]byte(visitor.ID + "\x00" + r.FormValue("tab")))
+	id := sha256.Sum256([]byte(visitor.ID + "\x00" + tab))
 	seat := s.state[together.Hall]().Enter(string(subject), together.Person{
 		ID: hex.EncodeToString(id[:8]), Name: nameOf(visitor, ""),
 	}, s.notesOn(subject))

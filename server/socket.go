@@ -43,6 +43,17 @@ func (s *Server) socket(w http.ResponseWriter, r *http.Request, shown *library.R
 }
 
 func (s *Server) converse(w http.ResponseWriter, r *http.Request, shown []*library.Report) {
+	s.overSocket(w, r, func(ctx context.Context, conn *websocket.Conn) {
+		c := conversation{server: s, ctx: ctx, reports: shown, conn: conn}
+		defer c.end()
+		_ = c.inBackground((*explore.Profile).Prefetch) // the first answer reports a fault
+		for c.exchange(ctx) == nil {
+		}
+	})
+}
+
+// overSocket keeps a page's websocket open for as long as talk runs.
+func (s *Server) overSocket(w http.ResponseWriter, r *http.Request, talk func(context.Context, *websocket.Conn)) {
 	conn, err := upgrader.Upgrade(w, r, nil)
 	if err != nil {
 		return // the upgrader has answered
@@ -53,12 +64,7 @@ func (s *Server) converse(w http.ResponseWriter, r *http.Request, shown []*libra
 	defer cancel()
 	go ping(ctx, conn)
 	defer s.closeWhenTrashed(conn, r)()
-
-	c := conversation{server: s, ctx: ctx, reports: shown, conn: conn}
-	defer c.end()
-	_ = c.inBackground((*explore.Profile).Prefetch) // the first answer reports a fault
-	for c.exchange(ctx) == nil {
-	}
+	talk(ctx, conn)
 }
 
 // closeTrashed is the code with which a socket closes when its experiment is deleted; see static/home.js.

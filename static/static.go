@@ -35,8 +35,18 @@ func Names(pattern string) []string {
 
 var importLine = regexp.MustCompile(`(?m)^(?:import|}).* "(\.[\w./-]+)";$`)
 
-// Modules lists a script and all that it imports, however indirectly.
+var modules sync.Map // by script, since every page asks
+
+// Modules lists a script and all that it imports, however indirectly. The caller must not change the list.
 func Modules(script string) []string {
+	names, known := modules.Load(script)
+	if !known {
+		names, _ = modules.LoadOrStore(script, followImports(script))
+	}
+	return names.([]string)
+}
+
+func followImports(script string) []string {
 	names := []string{script}
 	for i := 0; i < len(names); i++ {
 		content, _ := Files.ReadFile(names[i]) // the browser reports one that is missing

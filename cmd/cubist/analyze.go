@@ -98,25 +98,15 @@ func (a *analysis) open(path string, writes bool) error {
 
 func (a *analysis) showProgress(analyze func()) {
 	var latest atomic.Pointer[waits.Progress]
-	bar, done := newProgressBar(a.out.path), make(chan struct{})
-	defer bar.erase()
+	bar := newProgressBar(a.out.path)
 	if bar.ticks != nil {
 		a.options.Progress = func(p waits.Progress) { latest.Store(&p) }
 	}
-	go func() {
-		defer close(done)
-		analyze()
-	}()
-	for {
-		select {
-		case <-done:
-			return
-		case <-bar.ticks:
-			if p := latest.Load(); p != nil {
-				bar.show(gauge(p.Done) + " " + p.Stage)
-			}
+	bar.during(analyze, func() {
+		if p := latest.Load(); p != nil {
+			bar.show(gauge(p.Done) + " " + p.Stage)
 		}
-	}
+	})
 }
 
 func (a *analysis) finish(cmd *cobra.Command, report *waits.Report) error {

@@ -140,6 +140,24 @@ func newProgressBar(path string) *progressBar {
 	return bar
 }
 
+// during does some work, and redraws the bar until that is done.
+func (b *progressBar) during(work, redraw func()) {
+	defer b.erase()
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		work()
+	}()
+	for {
+		select {
+		case <-done:
+			return
+		case <-b.ticks:
+			redraw()
+		}
+	}
+}
+
 // gauge draws a fraction.
 func gauge(done float64) string {
 	const steps = 20

@@ -73,19 +73,8 @@ func pushAll(ctx context.Context, target push.Target, paths []string) error {
 
 func pushOne(ctx context.Context, target push.Target, bundle library.Bundle) (link string, err error) {
 	var progress push.Progress
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		link, err = target.Send(ctx, bundle, &progress)
-	}()
 	bar := newProgressBar(bundle.Title)
-	defer bar.erase()
-	for {
-		select {
-		case <-bar.ticks:
-			bar.draw(progress.Sent.Load(), progress.Total.Load())
-		case <-done:
-			return link, err
-		}
-	}
+	bar.during(func() { link, err = target.Send(ctx, bundle, &progress) },
+		func() { bar.draw(progress.Sent.Load(), progress.Total.Load()) })
+	return link, err
 }

@@ -9,6 +9,7 @@ import (
 
 	"cubist/arrow"
 	"cubist/cube"
+	"cubist/cube/names"
 )
 
 // maxEvidence is how many call paths the evidence selects, which keeps a link to it short.
@@ -41,7 +42,7 @@ func (s *search) finding(l *loss) *Finding {
 }
 
 func (s *search) describe(e *Evidence, threads bool) *Evidence {
-	e.What, e.Path, e.Who = s.metricTitle(e.Metric), s.shortPath(e.Calls[0]), s.locations(e.Locations, threads)
+	e.What, e.Path, e.Who = s.metricTitle(e.Metric), names.Path(s.Path(e.Calls[0])), s.locations(e.Locations, threads)
 	return e
 }
 
@@ -78,7 +79,7 @@ func (s *search) doubt(e *Evidence) string {
 // keyOf goes by names, since the call paths of a running experiment are numbered afresh in each state.
 func (s *search) keyOf(f *Finding) string {
 	hash := fnv.New32a()
-	fmt.Fprint(hash, strings.Join(s.path(f.Main.Calls[0]), "\x00"))
+	fmt.Fprint(hash, strings.Join(s.Path(f.Main.Calls[0]), "\x00"))
 	key := fmt.Sprintf("%s.%08x", f.Rule, hash.Sum32())
 	if s.keys[key]++; s.keys[key] > 1 {
 		return fmt.Sprintf("%s.%d", key, s.keys[key])

@@ -61,7 +61,7 @@ func (r *Report) Document(file, page string) *Document {
 			return nil
 		}
 		call := e.Calls[0]
-		return &evidenceDocument{e.Metric, r.run.path(call), r.run.Calls.PositionOf(call), slices.Collect(e.Locations.All())}
+		return &evidenceDocument{e.Metric, r.run.Path(call), r.run.Calls.PositionOf(call), slices.Collect(e.Locations.All())}
 	}
 	for _, f := range r.Findings {
 		d.Findings = append(d.Findings, findingDocument{

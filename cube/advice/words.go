@@ -252,28 +252,6 @@ func (r *run) metricTitle(name string) string {
 	return title
 }
 
-// path returns the regions from the root down to a call.
-func (r *run) path(call cube.ID) (path []string) {
-	for ; call != cube.None; call = r.Calls.Parent[call] {
-		path = append(path, r.region(call).Name)
-	}
-	slices.Reverse(path)
-	return path
-}
-
-// shortPath is a call's path for people, without the middle of a long one.
-func (r *run) shortPath(call cube.ID) string {
-	const head, tail = 1, 5
-	path := r.path(call)
-	if len(path) > head+tail+1 {
-		path = slices.Replace(path, head, len(path)-tail, "…")
-	}
-	for i, name := range path {
-		path[i] = names.Short(name)
-	}
-	return strings.Join(path, " › ")
-}
-
 // callsByVisits returns the calls of a region, the most visited first.
 func (r *run) callsByVisits(region cube.ID) (calls []cube.ID) {
 	for call := range r.calls {
