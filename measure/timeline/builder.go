@@ -17,9 +17,7 @@ type builder struct {
 	tallies []tally  // by call
 	touched []callID // those whose tally has any usage
 	events  int64    // since the last report of progress
-
-	size     int64      // of the file
-	curvesOf [][]*curve // by metric
+	values  []int    // by metric, how many events it has
 
 	threads
 	traffic
@@ -37,10 +35,10 @@ func (x *Index) readTrack(id otf2.LocationID) *track {
 	if process := x.Locations[id].Process; int(process) < len(x.clocks) {
 		t.clock = x.clocks[process]
 	}
-	w := t.walker()
+	w := t.wholeWalker()
 	defer w.reader.Release()
 	b := &builder{track: t, walker: w, tallies: make([]tally, 1), traffic: newTraffic()}
-	w.builder, w.clock.Clock = b, t.clock
+	w.builder = b
 	if x.closed.Load() {
 		return t
 	}
@@ -55,8 +53,7 @@ func (x *Index) readTrack(id otf2.LocationID) *track {
 
 func (b *builder) run() {
 	const leastBytes = 2 // of an event
-	b.size = b.index.Size(b.location)
-	expected := min(b.index.Locations[b.location].Events, uint64(b.size)/leastBytes)/leafMoves + 1
+	expected := min(b.index.Locations[b.location].Events, uint64(b.index.Size(b.location))/leastBytes)/leafMoves + 1
 	b.starts, b.levels = make([]start, 0, expected), [][]node{make([]node, 0, expected)}
 	var usages [][]use
 	for !b.walker.ended && !b.index.closed.Load() {
@@ -72,9 +69,10 @@ func (b *builder) run() {
 		b.usages = append(b.usages, b.merge(b.usages[len(b.usages)-1]))
 	}
 	b.few = slices.Clone(slices.DeleteFunc(b.few, func(v Visit) bool { return b.tallies[v.call].visits > fewVisits }))
-	for _, c := range b.curves {
-		c.finish(max(b.end, b.index.Clock.End-b.index.Clock.Start))
+	for _, l := range b.links {
+		l.ends.seal()
 	}
+	b.listCurves()
 }
 
 func (b *builder) addLeaf() {
@@ -162,26 +160,12 @@ func (b *builder) addLevel() {
 	b.levels = append(b.levels, above)
 }
 
-// roomy returns a list with room for another item. A long one grows at once to what the rest of the file promises,
-// since fresh memory and copying would otherwise take a fifth of the time.
-func (b *builder) roomy[T any](list []T) []T {
-	const long, mostGrowth = 64, 16
-	if len(list) < cap(list) || len(list) < long {
-		return list
-	}
-	growth := max(1.05*float64(b.size)/float64(b.walker.reader.Position().Offset), 1.25)
-	if growth > mostGrowth { // too little has been read to trust, and what is thrown away at the last step must be small
-		growth = min(max(growth/mostGrowth*1.1, 1.25), mostGrowth)
-	}
-	return append(make([]T, 0, int(growth*float64(len(list)))), list...)
-}
-
 // note takes an event that is no move.
 func (b *builder) note(e *otf2.Event) {
 	b.events++
 	switch e.Kind {
 	case otf2.MetricValues:
-		b.noteCounters(e)
+		b.noteCounters(e.Metric)
 	case otf2.ThreadFork:
 		b.noteFork(e)
 	case otf2.ThreadTaskComplete:

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 	"sort"
+	"sync"
 
 	"cubist/measure/otf2"
 )
@@ -13,10 +14,10 @@ type curve struct {
 	steps  []step     // the last one only ends the one before it
 	levels [][]Sample // each for 16 of the level below; their Mean is a sum over ticks
 
-	mode          otf2.CounterMode
-	scale, second float64 // from values to its unit, and in ticks
-	last          float64 // as recorded
-	excess        float64 // what a total has gained in no time
+	mode   otf2.CounterMode
+	second float64 // in ticks
+	last   float64 // as recorded
+	excess float64 // what a total has gained in no time
 }
 
 type step struct {
@@ -33,25 +34,52 @@ func (s *Sample) add(o Sample) {
 
 func noSample() Sample { return Sample{Low: math.Inf(1), High: math.Inf(-1)} }
 
-func (b *builder) noteCounters(e *otf2.Event) {
-	if b.curves == nil {
-		b.curves, b.curvesOf = map[otf2.CounterID]*curve{}, make([][]*curve, len(b.index.Metrics))
+func (b *builder) noteCounters(metric otf2.MetricID) {
+	if b.values == nil {
+		b.values = make([]int, len(b.index.Metrics))
 	}
-	if b.curvesOf[e.Metric] == nil {
-		for _, id := range b.index.Metrics[e.Metric].Counters {
-			if counter := &b.index.Counters[id]; b.curves[id] == nil {
-				b.curves[id] = &curve{mode: counter.Mode, scale: counter.Scale(), second: float64(b.index.Clock.TicksPerSecond)}
+	b.values[metric]++
+}
+
+// listCurves leaves each curve to be read when it is first shown. Most never are, and they can outweigh all the rest.
+func (b *builder) listCurves() {
+	counts, t := map[otf2.CounterID]int{}, b.track
+	for metric, count := range b.values {
+		for _, id := range t.index.Metrics[metric].Counters {
+			counts[id] += count
+		}
+	}
+	for id, count := range counts {
+		if count == 0 {
+			continue
+		}
+		if t.curves == nil {
+			t.curves = map[otf2.CounterID]func() *curve{}
+		}
+		t.curves[id] = sync.OnceValue(func() *curve { return t.readCurve(id, count) })
+	}
+}
+
+func (t *track) readCurve(id otf2.CounterID, count int) *curve {
+	x, w := t.index, t.wholeWalker()
+	defer w.reader.Release()
+	c := &curve{steps: make([]step, 0, count+1), mode: x.Counters[id].Mode, second: float64(x.Clock.TicksPerSecond)}
+	scale := x.Counters[id].Scale()
+	for e := range w.reader.All() {
+		if e.Kind != otf2.MetricValues {
+			continue
+		}
+		for i, counter := range x.Metrics[e.Metric].Counters {
+			if counter != id {
+				continue
 			}
-			b.curvesOf[e.Metric] = append(b.curvesOf[e.Metric], b.curves[id])
+			if value := e.Values[i].Float() * scale; math.Abs(value) <= math.MaxFloat64 {
+				c.record(w.time(e.Time), value)
+			}
 		}
 	}
-	time := b.walker.time(e.Time)
-	for i, c := range b.curvesOf[e.Metric] {
-		if value := e.Values[i].Float() * c.scale; math.Abs(value) <= math.MaxFloat64 {
-			c.steps = b.roomy(c.steps)
-			c.record(time, value)
-		}
-	}
+	c.finish(max(t.end, x.Clock.End-x.Clock.Start))
+	return c
 }
 
 func (c *curve) record(time Time, value float64) {
@@ -145,7 +173,7 @@ func (x *Index) Records(id otf2.LocationID, counter otf2.CounterID) bool {
 
 // Curve returns a sample for each column, of a counter that a location records. A running total gives its rate per second.
 func (x *Index) Curve(id otf2.LocationID, counter otf2.CounterID, window *Window) []Sample {
-	c, samples := x.track(id).curves[counter], make([]Sample, window.Columns)
+	c, samples := x.track(id).curves[counter](), make([]Sample, window.Columns)
 	for i := range samples {
 		samples[i] = c.sample(window.Time(i), window.Time(i+1))
 	}

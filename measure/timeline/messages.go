@@ -26,16 +26,9 @@ type routeKey struct {
 
 // A route holds the messages from one process to another in one communicator. They are matched when first shown.
 type route struct {
-	sends, receives []end
+	sends, receives *ends
 	mates           []int32 // the receive of each send, or -1; nil if they have the same positions
 	ahead, behind   Time    // the most that a receive lies before and after its send
-}
-
-// between returns the ends from one time up to another, and the position of the first.
-func between(ends []end, from, to Time) (found []end, first int) {
-	first = sort.Search(len(ends), func(i int) bool { return ends[i].time >= from })
-	found = ends[first:]
-	return found[:sort.Search(len(found), func(i int) bool { return found[i].time >= to })], first
 }
 
 // Messages returns the messages of some locations that touch a window. Where they are too dense to tell apart, or
@@ -52,8 +45,8 @@ func (x *Index) Messages(locations []otf2.LocationID, window *Window, limit int)
 	for _, id := range locations {
 		if t := x.track(id); t != nil {
 			for _, l := range t.links {
-				ends, _ := between(l.ends, from, to+1)
-				if n := len(ends); n > 0 && window.isBurst(n, ends[0].time, ends[n-1].time) {
+				first, last := l.ends.between(from, to+1)
+				if n := last - first; n > 0 && window.isBurst(n, l.ends.at(first).time, l.ends.at(last-1).time) {
 					omits = true
 				} else {
 					candidates = append(candidates, candidate{l, id, n})
@@ -93,8 +86,7 @@ func (w *Window) isBurst(lines int, from, to Time) bool {
 }
 
 func (l *link) appendOneSided(messages []Message, from, to Time) []Message {
-	ends, _ := between(l.ends, from, to+1)
-	for _, e := range ends {
+	for _, e := range l.ends.within(l.ends.between(from, to+1)) {
 		m := Message{Transfer: l.transfer, From: e.location, To: l.peer, Sent: e.time, Received: e.time, Bytes: e.number, Comm: l.comm}
 		if l.transfer == Get {
 			m.From, m.To = m.To, m.From
@@ -105,24 +97,23 @@ func (l *link) appendOneSided(messages []Message, from, to Time) []Message {
 }
 
 func (r *route) appendMessages(messages []Message, comm otf2.CommID, from, to Time) []Message {
-	sends, first := between(r.sends, from-r.behind, to+r.ahead+1)
-	for i, s := range sends {
-		if e := r.mate(first + i); e != nil && max(s.time, e.time) >= from && min(s.time, e.time) <= to {
+	for i, s := range r.sends.within(r.sends.between(from-r.behind, to+r.ahead+1)) {
+		if e, found := r.mate(i); found && max(s.time, e.time) >= from && min(s.time, e.time) <= to {
 			messages = append(messages, Message{Send, s.location, e.location, s.time, e.time, s.number, s.tag, comm})
 		}
 	}
 	return messages
 }
 
-// mate returns the receive of a send, or nil.
-func (r *route) mate(send int) *end {
+// mate returns the receive of a send.
+func (r *route) mate(send int) (e end, found bool) {
 	if r.mates != nil {
 		send = int(r.mates[send])
 	}
-	if send < 0 || send >= len(r.receives) {
-		return nil
+	if send < 0 || send >= r.receives.count {
+		return e, false
 	}
-	return &r.receives[send]
+	return r.receives.at(send), true
 }
 
 // route is empty until both of its processes have been read.
@@ -131,7 +122,7 @@ func (x *Index) route(key routeKey) *route {
 	if !known {
 		unread := func(id otf2.LocationID) bool { return x.track(id) == nil }
 		if slices.ContainsFunc(x.Processes[key.from].Locations, unread) || slices.ContainsFunc(x.Processes[key.to].Locations, unread) {
-			return new(route)
+			return &route{sends: new(ends), receives: new(ends)}
 		}
 		match, _ = x.routes.LoadOrStore(key, sync.OnceValue(func() *route { return x.match(key) }))
 	}
@@ -140,36 +131,46 @@ func (x *Index) route(key routeKey) *route {
 
 func (x *Index) match(key routeKey) *route {
 	r := &route{sends: x.ends(key.from, key.to, key.comm, Send), receives: x.ends(key.to, key.from, key.comm, receive)}
-	for i := range min(len(r.sends), len(r.receives)) {
-		if r.sends[i].tag != r.receives[i].tag || i+1 < len(r.receives) && r.receives[i].number > r.receives[i+1].number {
-			r.matchByTag()
-			break
-		}
-	}
-	for i, s := range r.sends {
-		if e := r.mate(i); e != nil {
-			r.ahead, r.behind = max(r.ahead, s.time-e.time), max(r.behind, e.time-s.time)
-		}
+	if !r.pairUp() {
+		r.matchByTag()
+		r.pairUp()
 	}
 	return r
 }
 
+// pairUp finds how far receives lie from their sends. It gives up if they cannot have the same positions after all.
+func (r *route) pairUp() bool {
+	r.ahead, r.behind = 0, 0
+	var posted uint64
+	for i, s := range r.sends.all() {
+		e, found := r.mate(i)
+		if !found {
+			continue
+		}
+		if r.mates == nil && (e.tag != s.tag || e.number < posted) {
+			return false
+		}
+		r.ahead, r.behind, posted = max(r.ahead, s.time-e.time), max(r.behind, e.time-s.time), e.number
+	}
+	return r.mates != nil || r.sends.count >= r.receives.count || r.receives.at(r.sends.count).number >= posted
+}
+
 // matchByTag gives each send to the receive with its tag that was posted first. Those of several threads go by time.
 func (r *route) matchByTag() {
-	order := make([]int32, len(r.receives))
-	for i := range order {
-		order[i] = int32(i)
+	order, oneThread := make([]int32, r.receives.count), true
+	for i, e := range r.receives.all() {
+		order[i], oneThread = int32(i), oneThread && e.location == r.receives.at(0).location
 	}
-	if !slices.ContainsFunc(r.receives, func(e end) bool { return e.location != r.receives[0].location }) {
-		slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(r.receives[a].number, r.receives[b].number) })
+	if oneThread {
+		slices.SortFunc(order, func(a, b int32) int { return cmp.Compare(r.receives.at(int(a)).number, r.receives.at(int(b)).number) })
 	}
 	first, following := map[uint32]int32{}, make([]int32, len(order)) // positions plus one
 	for _, i := range slices.Backward(order) {
-		tag := r.receives[i].tag
+		tag := r.receives.at(int(i)).tag
 		following[i], first[tag] = first[tag], i+1
 	}
-	r.mates = make([]int32, len(r.sends))
-	for i, s := range r.sends {
+	r.mates = make([]int32, r.sends.count)
+	for i, s := range r.sends.all() {
 		if r.mates[i] = first[s.tag] - 1; r.mates[i] >= 0 {
 			first[s.tag] = following[r.mates[i]]
 		}
@@ -177,21 +178,31 @@ func (r *route) matchByTag() {
 }
 
 // ends gathers the transfers of all threads of a process with a peer.
-func (x *Index) ends(own, peer otf2.ProcessID, comm otf2.CommID, transfer Transfer) []end {
-	var lists [][]end
+func (x *Index) ends(own, peer otf2.ProcessID, comm otf2.CommID, transfer Transfer) *ends {
+	var lists []*ends
 	for _, id := range x.Processes[own].Locations {
 		for _, l := range x.track(id).links {
 			if l.transfer == transfer && l.comm == comm && x.Locations[l.peer].Process == peer {
-				lists = append(lists, l.ends)
+				lists = append(lists, &l.ends)
 			}
 		}
 	}
 	if len(lists) == 1 {
 		return lists[0]
 	}
-	all := slices.Concat(lists...)
+	var all []end
+	for _, list := range lists {
+		for _, e := range list.all() {
+			all = append(all, e)
+		}
+	}
 	slices.SortStableFunc(all, func(a, b end) int { return cmp.Compare(a.time, b.time) })
-	return all
+	merged := new(ends)
+	for _, e := range all {
+		merged.add(e)
+	}
+	merged.seal()
+	return merged
 }
 
 // An Operation is one blocking collective, as some of its members took part in it.

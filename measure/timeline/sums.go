@@ -122,14 +122,14 @@ func (x *Index) Traffic(p Part) (traffic Traffic) {
 			continue
 		}
 		for _, l := range t.links {
-			ends, _ := between(l.ends, p.From, p.To)
-			if l.transfer != Send || len(ends) == 0 {
+			first, last := l.ends.between(p.From, p.To)
+			if l.transfer != Send || first == last {
 				continue
 			}
 			key := [2]otf2.ProcessID{x.Locations[id].Process, x.Locations[l.peer].Process}
 			flow := flows[key]
-			flow.From, flow.To, flow.Messages = int32(key[0]), int32(key[1]), flow.Messages+int64(len(ends))
-			for _, e := range ends {
+			flow.From, flow.To, flow.Messages = int32(key[0]), int32(key[1]), flow.Messages+int64(last-first)
+			for _, e := range l.ends.within(first, last) {
 				flow.Bytes += int64(e.number)
 				traffic.Sizes[bits.Len64(e.number)]++
 			}

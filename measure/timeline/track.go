@@ -31,7 +31,7 @@ type track struct {
 	few         []Visit // all those of the calls that have few
 	links       []*link
 	collectives []*series
-	curves      map[otf2.CounterID]*curve
+	curves      map[otf2.CounterID]func() *curve
 	err         error // why the events ended early
 }
 

@@ -18,14 +18,7 @@ type link struct {
 	transfer Transfer
 	comm     otf2.CommID
 	peer     otf2.LocationID // the master thread of its process, or None
-	ends     []end
-}
-
-type end struct {
-	time     Time
-	number   uint64 // bytes; for a receive, its place in the order of posting
-	tag      uint32
-	location otf2.LocationID
+	ends     ends
 }
 
 // A series holds one location's part in the collectives of a communicator, in the order in which they were started.
@@ -132,5 +125,5 @@ func (b *builder) addEnd(transfer Transfer, comm otf2.CommID, e *otf2.Event, num
 			b.links = append(b.links, l)
 		}
 	}
-	l.ends = append(b.roomy(l.ends), end{b.walker.time(e.Time), number, e.Tag, b.location})
+	l.ends.add(end{b.walker.time(e.Time), number, e.Tag, b.location})
 }

@@ -34,6 +34,11 @@ func (t *track) walker() *walker {
 	return &walker{track: t, reader: t.index.Read(t.location), origin: t.index.Clock.Start}
 }
 
+// wholeWalker is for a pass from the first event to the last.
+func (t *track) wholeWalker() *walker {
+	return &walker{track: t, reader: t.index.ReadWhole(t.location), origin: t.index.Clock.Start, clock: clock.Cursor{Clock: t.clock}}
+}
+
 // seek goes to the start of a leaf.
 func (w *walker) seek(leaf int) {
 	start, knots := &w.track.starts[leaf], w.track.clock
