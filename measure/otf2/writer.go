@@ -6,15 +6,14 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"math/bits"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 const (
 	eventChunkSize = 1 << 20
 	writeSize      = 128 << 10
-	shortVisit     = 16 // A timestamp and an Enter or Leave fit into so many bytes.
 )
 
 // A Writer streams the events of one location to its file. It holds at most 128 KiB and keeps no file open. After
@@ -24,6 +23,7 @@ type Writer struct {
 	data   encoder // What is not on disk yet. It belongs at offset.
 	offset int64
 	room   int // The length of data at which the chunk is full.
+	quick  int // Below this length of data, a draft fits without any check.
 	time   Time
 	events uint64
 	first  uint64 // The number of the chunk's first event.
@@ -60,24 +60,23 @@ func (w *Writer) Enter(time Time, region RegionID) { w.visit(time, Enter, region
 // Leave writes a Leave.
 func (w *Writer) Leave(time Time, region RegionID) { w.visit(time, Leave, region) }
 
+// Call writes a visit with nothing inside it.
+func (w *Writer) Call(entered, left Time, region RegionID) {
+	if len(w.data) >= w.quick || region < 0 {
+		w.Enter(entered, region)
+		w.Leave(left, region)
+		return
+	}
+	d := w.stamped(draftAfter(w.data), entered).u8(uint8(Enter)).defined(uint64(region))
+	w.adopt(w.stamped(d, left).u8(uint8(Leave)).defined(uint64(region)), 2)
+}
+
 func (w *Writer) visit(time Time, kind Kind, region RegionID) {
-	at := len(w.data)
-	if at+shortVisit >= min(w.room, writeSize, cap(w.data)) || region < 0 || w.events < w.first {
+	if len(w.data) >= w.quick || region < 0 {
 		w.writeVisit(time, kind, region)
 		return
 	}
-	// Most events come this way, so it stores whole words where append would check each byte.
-	room := w.data[at : at+shortVisit]
-	if time > w.time {
-		w.time, room[0] = time, timestampMark
-		binary.LittleEndian.PutUint64(room[1:], uint64(time))
-		room, at = room[9:], at+9
-	}
-	size := (bits.Len32(uint32(region)) + 7) >> 3
-	room[0], room[1] = uint8(kind), uint8(size)
-	binary.LittleEndian.PutUint32(room[2:], uint32(region))
-	w.data = w.data[:at+2+size]
-	w.events++
+	w.adopt(w.stamped(draftAfter(w.data), time).u8(uint8(kind)).defined(uint64(region)), 1)
 }
 
 // writeVisit keeps an Event out of the frame of visit.
@@ -85,6 +84,21 @@ func (w *Writer) visit(time Time, kind Kind, region RegionID) {
 //go:noinline
 func (w *Writer) writeVisit(time Time, kind Kind, region RegionID) {
 	w.Write(&Event{Time: time, Kind: kind, Region: region})
+}
+
+// stamped is stamp for a draft, which is never the first of a chunk.
+func (w *Writer) stamped(d draft, time Time) draft {
+	if time > w.time {
+		w.time, d.bytes[d.at] = time, timestampMark
+		binary.LittleEndian.PutUint64(d.bytes[int(d.at)+1:], uint64(time))
+		d.at += 9
+	}
+	return d
+}
+
+func (w *Writer) adopt(d draft, events uint64) {
+	w.data = w.data[:len(w.data)+int(d.at)]
+	w.events += events
 }
 
 // stamp gives data with a timestamp, unless the one before still holds.
@@ -98,6 +112,22 @@ func (w *Writer) stamp(time Time) encoder {
 
 // Write writes any event. A time before that of the last event is raised to it.
 func (w *Writer) Write(e *Event) {
+	if len(w.data) >= w.quick || e.Attributes != nil || e.Kind == MetricValues || e.Kind == ProgramBegin {
+		w.writeAny(e)
+		return
+	}
+	d := w.stamped(draftAfter(w.data), e.Time).u8(uint8(e.Kind))
+	if e.Kind.unsized() {
+		w.adopt(d.fields(e), 1)
+		return
+	}
+	whole := d.u8(0).fields(e)
+	d.u8(whole.at - d.at - 1)
+	w.adopt(whole, 1)
+}
+
+// writeAny also makes room, starts chunks and writes to disk.
+func (w *Writer) writeAny(e *Event) {
 	data := w.stamp(e.Time).event(e)
 	if len(data)+2 > w.room {
 		w.save(append(w.data, make([]byte, w.room-len(w.data))...))
@@ -110,23 +140,25 @@ func (w *Writer) Write(e *Event) {
 	}
 	w.data = data
 	w.events++
-	if len(w.data)+shortVisit >= writeSize {
+	if len(w.data)+2*draftSize >= writeSize {
 		_ = w.Flush() // The next one reports it too.
 	}
+	w.data = slices.Grow(w.data, 2*draftSize)
+	w.quick = min(w.room, writeSize, cap(w.data)) - draftSize
 }
 
 // Flush writes what is buffered, and reports the first error since the start. Writing may go on afterwards.
 func (w *Writer) Flush() error {
 	w.save(w.data.u8(endOfFile).u8(1))
 	w.offset, w.room, w.data = w.offset+int64(len(w.data)), w.room-len(w.data), w.data[:0]
-	if w.err == nil {
+	if w.quick = 0; w.err == nil {
 		w.saved = fileEnd{w.offset, w.first, w.events}
 	}
 	return w.err
 }
 
 func (w *Writer) startChunk() {
-	w.first, w.room = w.events+1, eventChunkSize
+	w.first, w.room, w.quick = w.events+1, eventChunkSize, 0
 	w.data = w.data[:0].chunkHeader(0, 0)
 }
 
@@ -189,64 +221,18 @@ func (b encoder) event(e *Event) encoder {
 }
 
 func (b encoder) fields(e *Event) encoder {
-	for _, f := range layouts[e.Kind] {
-		switch f {
-		case fRegion:
-			b = b.c32(e.Region)
-		case fOp:
-			b = b.u8(uint8(e.Op))
-		case fParadigm:
-			b = b.u8(uint8(e.Paradigm))
-		case fMode:
-			b = b.u8(e.Mode)
-		case fComm:
-			b = b.c32(e.Comm)
-		case fPeer:
-			b = b.c32(e.Peer)
-		case fTag:
-			b = b.c32(e.Tag)
-		case fBytes:
-			b = b.c64(e.Bytes)
-		case fReceived:
-			b = b.c64(e.Received)
-		case fID:
-			b = b.c64(e.ID)
-		case fID32:
-			b = b.c32(e.ID)
-		case fOrder:
-			b = b.c32(e.Order)
-		case fCount:
-			b = b.c32(e.Count)
-		case fFlags:
-			b = b.c32(e.Flags)
-		case fWindow:
-			b = b.c32(e.Window)
-		case fGroup:
-			b = b.c32(e.Group)
-		case fMetric:
-			b = b.c32(e.Metric)
-		case fParam:
-			b = b.c32(e.Param)
-		case fContext:
-			b = b.c32(e.Context)
-		case fText:
-			b = b.c32(e.Text)
-		case fHandle:
-			b = b.c32(e.Handle)
-		case fInt:
-			b = b.c64(uint64(e.Int))
-		case fStop:
-			b = b.u64(uint64(e.Stop))
-		case fValues:
-			b = b.u8(uint8(len(e.Values)))
-			for _, v := range e.Values {
-				b = b.u8(uint8(v.Type)).c64(v.Bits)
-			}
-		case fArguments:
-			b = b.c32(len(e.Values))
-			for _, v := range e.Values {
-				b = b.c32(v.Bits)
-			}
+	b = slices.Grow(b, draftSize)
+	b = b[:len(b)+int(draftAfter(b).fields(e).at)]
+	switch e.Kind {
+	case MetricValues:
+		b = b.u8(uint8(len(e.Values)))
+		for _, v := range e.Values {
+			b = b.u8(uint8(v.Type)).c64(v.Bits)
+		}
+	case ProgramBegin:
+		b = b.c32(len(e.Values))
+		for _, v := range e.Values {
+			b = b.c32(v.Bits)
 		}
 	}
 	return b

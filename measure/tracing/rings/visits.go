@@ -48,8 +48,7 @@ func (t *track) visitLeaf(index int32, entered, left otf2.Time) bool {
 	if !n.plain || last < 0 || t.stack[last].node != n.parent || t.stack[last].waiting || t.early || left > t.cut.time {
 		return false
 	}
-	t.writer.Enter(entered, n.region)
-	t.writer.Leave(left, n.region)
+	t.writer.Call(entered, left, n.region)
 	t.time = max(t.time, left)
 	return true
 }
