@@ -91,3 +91,39 @@ func TestCostlyRowsAreReadOnceForBothAxes(t *testing.T) {
 	}
 	viewers.Wait()
 }
+
+func TestLargeSubtreesOfIntegersCostOnlyTheRest(t *testing.T) {
+	const rows, columns = 30, 5
+	calls := randomCalls(rand.New(rand.NewPCG(5, 6)), rows)
+	var rowsRead atomic.Int64
+	values := func() *cube.Stored {
+		table := arrow.Decoded(arrow.Shape{Rows: rows, Columns: columns, Integer: true},
+			func(row, from int, scratch arrow.Cells) (arrow.Cells, error) {
+				rowsRead.Add(1)
+				for i := range scratch.Len() {
+					scratch.Ints()[i] = int64(row+1)<<(13*(from+i)) | 1
+				}
+				return scratch, nil
+			})
+		return &cube.Stored{
+			Calls: calls, Kind: cube.Int, RowCall: slices.Collect(arrow.Span(0, rows).All()), Fields: []*arrow.Table{table},
+		}
+	}
+	digits := func(s *cube.Stored, selected []arrow.Term) (text []byte) {
+		vector := must(s.ByLocation(selected))
+		for location := range columns {
+			text = append(arrow.AppendInteger(text, vector, location), ' ')
+		}
+		return text
+	}
+	warm := values()
+	digits(warm, calls.Everything())
+	for call := range calls.Tasks {
+		mostly := append(calls.Everything(), arrow.Term{Index: calls.Slot(call, false), Weight: -1})
+		want := digits(values(), mostly)
+		rowsRead.Store(0)
+		if got := digits(warm, mostly); !slices.Equal(got, want) || rowsRead.Load() > 1 {
+			t.Errorf("all but call %d: %s from %d rows, want %s from one", call, got, rowsRead.Load(), want)
+		}
+	}
+}

@@ -158,10 +158,40 @@ func (s *Stored) ByLocation(calls []arrow.Term) (arrow.Vector, error) {
 			return s.margins(byLocation)
 		}
 		rows := s.rows(calls)
-		return s.reduce(s.Fields[0].Columns, func(table *arrow.Table, op arrow.Op) (arrow.Vector, error) {
-			return table.PerColumn(op, rows)
-		})
+		if s.Kind == Int && len(rows) > len(s.RowCall)/2 && !slices.Equal(calls, s.Calls.Everything()) {
+			return s.allBut(calls, rows)
+		}
+		return s.perColumn(rows)
 	})
+}
+
+func (s *Stored) perColumn(rows []arrow.Term) (arrow.Vector, error) {
+	return s.reduce(s.Fields[0].Columns, func(table *arrow.Table, op arrow.Op) (arrow.Vector, error) {
+		return table.PerColumn(op, rows)
+	})
+}
+
+// allBut takes the rest of the program from the whole, if that is known. Near the top of a call tree the rest is few
+// rows, and integers lose no digit this way.
+func (s *Stored) allBut(calls, rows []arrow.Term) (arrow.Vector, error) {
+	everything := s.Calls.Everything()
+	others := slices.Clone(everything)
+	for _, term := range calls {
+		others = append(others, arrow.Term{Index: term.Index, Weight: -term.Weight})
+	}
+	rest := s.rows(others)
+	if len(rest) >= len(rows) || !s.cache.has(everything, nil, byLocation) {
+		return s.perColumn(rows)
+	}
+	whole, err := s.ByLocation(everything)
+	if err != nil {
+		return whole, err
+	}
+	less, err := s.perColumn(rest)
+	if err != nil {
+		return less, err
+	}
+	return whole.Add(less, -1), nil
 }
 
 // Total implements [Values].

@@ -88,9 +88,10 @@ export class Viewer {
   /** Waits until the server has answered all that the page has sent. */
   async settled() {
     await this.page.evaluate(async () => {
-      const frame = () => new Promise(requestAnimationFrame);
+      const [frame, deadline] = [() => new Promise(requestAnimationFrame), performance.now() + 60_000];
       for (let quiet = 0; quiet < 2; quiet = document.body.ariaBusy === "false" ? quiet + 1 : 0) {
         if (!document.body.dataset.socket && !document.body.ariaBusy) return;
+        if (performance.now() > deadline) throw new Error(`the page is still busy at ${location.search}`);
         await frame();
       }
       await new Promise(setTimeout); // the address is written after the frame

@@ -1,6 +1,7 @@
 // Times clicks, keys and scrolling in Chromium on each profile named, and prints a Markdown table.
 // Usage: node e2e/browser/latency.js [--stored] [--verbose] [--against BASELINE] PROFILE…
 
+import assert from "node:assert/strict";
 import { basename } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { parseArgs } from "node:util";
@@ -87,9 +88,11 @@ class Tour {
   /** Selects each metric in turn, and then expands it. */
   async metrics(kind) {
     const press = (key) => this.time(`metric ${key}`, () => this.viewer.page.keyboard.press(key), kind);
-    await this.keys("metric", "c", "Home");
-    for (;;) {
+    await this.keys("metric", "c");
+    await press("Home");
+    for (let steps = 0; ; steps++) {
       const rows = await this.viewer.rows("metric");
+      assert.ok(steps < 1000, `the keys do not reach the last metric: ${JSON.stringify(rows)}`);
       if (await this.viewer.page.locator("#metric-body [data-cursor][aria-expanded=false]").count()) {
         await press("ArrowRight");
       } else if (rows.at(-1).selected) return;
