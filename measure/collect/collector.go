@@ -21,8 +21,6 @@ import (
 const (
 	// checkEvery bounds how late the time of a crash is known.
 	checkEvery = 50 * time.Millisecond
-	// saveEvery is how often values are read and written, which bounds what a kill of the whole job loses.
-	saveEvery = 350 * time.Millisecond
 	// listener is the descriptor that the probe passes.
 	listener = door(3)
 )
@@ -33,6 +31,7 @@ type collector struct {
 	piece     pieces.Piece
 	file      pieces.File
 	stream    stream
+	pace      pace
 	tracer    *tracer // nil unless the run is traced
 	failed    bool    // a write has failed, and the user has been told
 
@@ -75,8 +74,7 @@ func Run() error {
 		if start := time.Now(); ended || start.After(due) || c.untilEdge() == 0 {
 			c.report(c.file.Write(&c.piece, c.snapshot()))
 			c.release()
-			// A huge call tree is read less often, so that the collector stays a small part of a core.
-			due = start.Add(max(saveEvery, 20*time.Since(start)))
+			due = start.Add(c.pace.after(time.Since(start)))
 		}
 		listener.wait(min(checkEvery, min(time.Until(due), c.untilEdge())+time.Millisecond))
 	}
