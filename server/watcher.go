@@ -5,12 +5,16 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"cubist/server/library"
 	"cubist/server/live"
 	"cubist/views"
 	"cubist/views/explore"
 )
+
+// restAfterState is a little less than collectors take to report again. Looking earlier would only take a job's cores.
+const restAfterState = 300 * time.Millisecond
 
 // A watcher prepares the next state of a running experiment for one viewer, and tells the page when there is one. It
 // does not go on until that has been taken, so nothing piles up for a viewer who is slow or has paused.
@@ -60,7 +64,9 @@ func (c *conversation) watch(ctx context.Context, shown *explore.Profile) *watch
 			shown.Prepare(w.recent.Load())
 			w.next <- lease
 			c.announce()
+			rest := time.After(restAfterState)
 			arrives(ctx, w.taken)
+			arrives(ctx, rest)
 		}
 	})
 	return w

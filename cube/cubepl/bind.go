@@ -93,7 +93,7 @@ func (s *Scope) parseFormula(m *cube.Metric) *formula {
 		if text == "" {
 			return nil
 		}
-		p, err := parse(source{m.Name, part, text})
+		p, err := parseOnce(source{m.Name, part, text})
 		if err != nil {
 			f.err = cmp.Or(f.err, error(err))
 			return nil
