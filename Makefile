@@ -9,11 +9,15 @@ CUBIST_CORPUS ?= ../shared/corpus
 override CUBIST_CORPUS := $(if $(filter /%,$(firstword $(CUBIST_CORPUS))),,$(CURDIR)/)$(CUBIST_CORPUS)
 export CUBIST_CORPUS
 
-.PHONY: build generate bench test test-go test-browser chromium mpi \
+.PHONY: build dist generate bench test test-go test-browser chromium mpi \
 	lint lint-go lint-scripts lint-generated lint-cross format
 
 build:
 	go build -o cubist ./cmd/cubist
+
+# Only the build for this machine has cgo, and so can measure.
+dist:
+	.ci/dist $(sort $(shell go env GOOS)/$(shell go env GOARCH) linux/amd64 darwin/amd64 $(CROSS_TARGETS))
 
 generate:
 	go generate ./...

@@ -23,10 +23,11 @@ func demoCommand() *cobra.Command {
 	var o serveOptions
 	var steps int
 	cmd := &cobra.Command{
-		Use:   "demo",
-		Short: "Build a small MPI program, measure it and show it live",
-		Args:  cobra.NoArgs,
-		RunE:  work(func(cmd *cobra.Command, _ []string) error { return runDemo(cmd.Context(), o, steps) }),
+		Use:     "demo",
+		Short:   "Build a small MPI program, measure it and show it live",
+		Example: "  cubist demo --steps 500",
+		Args:    cobra.NoArgs,
+		RunE:    work(func(cmd *cobra.Command, _ []string) error { return runDemo(cmd.Context(), o, steps) }),
 	}
 	cmd.Flags().StringVar(&o.address, "listen", "", "listen on `ADDR`, as serve does")
 	cmd.Flags().IntVar(&steps, "steps", 100, "let the program take this many time steps")

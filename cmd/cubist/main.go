@@ -22,17 +22,25 @@ const (
 // commands holds the constructor of each subcommand. Each file adds its own.
 var commands []func() *cobra.Command
 
-func main() {
+func rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "cubist",
-		Short:         "See where MPI and OpenMP programs spend their time",
+		Use:   "cubist",
+		Short: "See where MPI and OpenMP programs spend their time",
+		Example: `  cubist serve                        # shows the bundled demo
+  cubist run -- mpirun -n 4 ./app     # measures, into cubist-app/
+  cubist serve cubist-app/            # shows that`,
+		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
 	for _, command := range commands {
 		root.AddCommand(command())
 	}
-	command, err := root.ExecuteContextC(context.Background())
+	return root
+}
+
+func main() {
+	command, err := rootCommand().ExecuteContextC(context.Background())
 	if err == nil {
 		return
 	}

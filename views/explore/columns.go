@@ -62,13 +62,16 @@ func ratioOf(p compare.Pair) string {
 	case p.Difference() == 0:
 		return "same"
 	case ratio != 0 && math.Abs(ratio) < 0.01 || math.Abs(ratio) >= 9999.5:
-		return strconv.FormatFloat(ratio, 'e', 0, 64) + "×"
+		return shortExponent.Replace(strconv.FormatFloat(ratio, 'e', 0, 64)) + "×"
 	case math.Abs(ratio) < 9.995:
 		return strconv.FormatFloat(ratio, 'f', 2, 64) + "×"
 	default:
 		return text.Readable(ratio, "").Number + "×"
 	}
 }
+
+// shortExponent keeps a ratio within its column.
+var shortExponent = strings.NewReplacer("e+0", "e", "e+", "e", "e-0", "e-")
 
 // spreadOf returns the standard deviation of repetitions as a share of their mean.
 func spreadOf(v compare.Value) string {
