@@ -2,7 +2,6 @@ package otf2
 
 import (
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"math"
@@ -16,7 +15,7 @@ const (
 	writeSize      = 128 << 10
 )
 
-// A Writer streams the events of one location to its file. It holds at most 128 KiB and keeps no file open. After
+// A Writer streams the events of one location to its file. It holds about 128 KiB and keeps no file open. After
 // each write to disk the file is complete, so a crash or a full disk loses only what came after it. The IDs in events
 // may be the location's own, if WriteDefinitions is given their Mapping.
 type Writer struct {
@@ -60,23 +59,27 @@ func (w *Writer) Enter(time Time, region RegionID) { w.visit(time, Enter, region
 // Leave writes a Leave.
 func (w *Writer) Leave(time Time, region RegionID) { w.visit(time, Leave, region) }
 
-// Call writes a visit with nothing inside it.
-func (w *Writer) Call(entered, left Time, region RegionID) {
-	if len(w.data) >= w.quick || region < 0 {
-		w.Enter(entered, region)
-		w.Leave(left, region)
-		return
+// Draft starts one, unless the next event has to be written in another way. Nothing else may be written until Adopt.
+func (w *Writer) Draft() (d Draft, ready bool) {
+	if len(w.data) >= w.quick {
+		return d, false
 	}
-	d := w.stamped(draftAfter(w.data), entered).u8(uint8(Enter)).defined(uint64(region))
-	w.adopt(w.stamped(d, left).u8(uint8(Leave)).defined(uint64(region)), 2)
+	d = draftAfter(w.data)
+	d.time = w.time
+	return d, true
+}
+
+// Adopt takes the events of a draft.
+func (w *Writer) Adopt(d Draft) {
+	w.data, w.time, w.events = w.data[:len(w.data)+int(d.at)], d.time, w.events+d.events
 }
 
 func (w *Writer) visit(time Time, kind Kind, region RegionID) {
-	if len(w.data) >= w.quick || region < 0 {
+	if d, ready := w.Draft(); ready && region != None {
+		w.Adopt(d.At(time).Visit(kind, CodeOf(region)))
+	} else {
 		w.writeVisit(time, kind, region)
-		return
 	}
-	w.adopt(w.stamped(draftAfter(w.data), time).u8(uint8(kind)).defined(uint64(region)), 1)
 }
 
 // writeVisit keeps an Event out of the frame of visit.
@@ -84,21 +87,6 @@ func (w *Writer) visit(time Time, kind Kind, region RegionID) {
 //go:noinline
 func (w *Writer) writeVisit(time Time, kind Kind, region RegionID) {
 	w.Write(&Event{Time: time, Kind: kind, Region: region})
-}
-
-// stamped is stamp for a draft, which is never the first of a chunk.
-func (w *Writer) stamped(d draft, time Time) draft {
-	if time > w.time {
-		w.time, d.bytes[d.at] = time, timestampMark
-		binary.LittleEndian.PutUint64(d.bytes[int(d.at)+1:], uint64(time))
-		d.at += 9
-	}
-	return d
-}
-
-func (w *Writer) adopt(d draft, events uint64) {
-	w.data = w.data[:len(w.data)+int(d.at)]
-	w.events += events
 }
 
 // stamp gives data with a timestamp, unless the one before still holds.
@@ -112,18 +100,11 @@ func (w *Writer) stamp(time Time) encoder {
 
 // Write writes any event. A time before that of the last event is raised to it.
 func (w *Writer) Write(e *Event) {
-	if len(w.data) >= w.quick || e.Attributes != nil || e.Kind == MetricValues || e.Kind == ProgramBegin {
+	if d, ready := w.Draft(); ready && e.Attributes == nil && e.Kind != MetricValues && e.Kind != ProgramBegin {
+		w.Adopt(d.At(e.Time).record(e))
+	} else {
 		w.writeAny(e)
-		return
 	}
-	d := w.stamped(draftAfter(w.data), e.Time).u8(uint8(e.Kind))
-	if e.Kind.unsized() {
-		w.adopt(d.fields(e), 1)
-		return
-	}
-	whole := d.u8(0).fields(e)
-	d.u8(whole.at - d.at - 1)
-	w.adopt(whole, 1)
 }
 
 // writeAny also makes room, starts chunks and writes to disk.
@@ -140,11 +121,11 @@ func (w *Writer) writeAny(e *Event) {
 	}
 	w.data = data
 	w.events++
-	if len(w.data)+2*draftSize >= writeSize {
+	if len(w.data) >= writeSize {
 		_ = w.Flush() // The next one reports it too.
 	}
-	w.data = slices.Grow(w.data, 2*draftSize)
-	w.quick = min(w.room, writeSize, cap(w.data)) - draftSize
+	w.data = slices.Grow(w.data, draftSize+longestFixed)
+	w.quick = min(w.room-draftSize, cap(w.data)-draftSize, writeSize)
 }
 
 // Flush writes what is buffered, and reports the first error since the start. Writing may go on afterwards.

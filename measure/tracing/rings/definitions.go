@@ -19,6 +19,9 @@ type node struct {
 	role   otf2.Role
 	plain  bool  // its events are an Enter and a Leave, and nothing else
 	open   int32 // how often it is on its thread's stack
+
+	code    otf2.Code // of its region, if it is plain
+	entered otf2.Time // when a sprint last did
 }
 
 // roleParameter marks a node that is an event, and no region.
@@ -53,7 +56,7 @@ func (r *Recorder) learn(index int32) bool {
 		}
 		plain := n.Region != otf2.None && r.counters == nil &&
 			n.Role != otf2.RoleParallel && n.Role != otf2.RoleTask && n.Role != otf2.RoleCritical
-		r.nodes = append(r.nodes, node{parent: n.Parent, region: n.Region, role: n.Role, plain: plain})
+		r.nodes = append(r.nodes, node{parent: n.Parent, region: n.Region, role: n.Role, plain: plain, code: otf2.CodeOf(n.Region)})
 	}
 	return int(index) < len(r.nodes)
 }

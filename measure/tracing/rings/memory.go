@@ -60,6 +60,9 @@ const (
 	sideAccess = C.SIDE_ACCESS
 )
 
+func kindOf(header uint64) uint8    { return uint8(header % (1 << lengthShift) >> tagBits) }
+func lengthOf(header uint64) uint64 { return header % (1 << modeShift) >> lengthShift }
+
 // A record is the words that follow an event's first, and what that says about them.
 type record struct {
 	kind, mode uint8

@@ -5,7 +5,9 @@ package rings
 import (
 	"encoding/binary"
 	"math"
+	"math/rand/v2"
 	"path/filepath"
+	"reflect"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -103,6 +105,44 @@ func FuzzEventsStayBalanced(f *testing.F) {
 			}
 		}
 	})
+}
+
+// Sprints end anywhere: at a full draft, a slice, a write, a chunk, and at an event that they do not know.
+func TestSprintsWriteWhatTheRingHas(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	number := func() uint64 { return random.Uint64() >> (33 + random.IntN(31)) }
+	path, depth := []uint64{0, 1, 8}, 0
+	var words []uint64
+	var want []otf2.Event
+	for time := uint64(1); len(words) < ringWords-8; time += random.Uint64N(3) {
+		e := otf2.Event{Time: otf2.Time(time)}
+		switch choice := random.IntN(50); {
+		case choice < 20 && depth < len(path) || depth == 0:
+			words, e.Kind, e.Region = append(words, visit(tagEnter, path[depth], time)), otf2.Enter, programNodes[path[depth]].Region
+			depth++
+		case choice < 40 && depth > 1:
+			depth--
+			words, e.Kind, e.Region = append(words, visit(tagLeave, path[depth], time)), otf2.Leave, programNodes[path[depth]].Region
+		case choice < 49:
+			kind, length := []uint64{recordSend, recordReceive}[random.IntN(2)], 2+random.Uint64N(2)
+			e.Peer, e.Comm, e.Tag, e.ID, e.Bytes = int32(number()), otf2.None, uint32(number()), number(), (length-2)*number()<<20
+			words = append(words, header(kind, length, time), uint64(e.Peer)|uint64(e.Tag)<<32, e.ID<<32|1, e.Bytes)[:len(words)+1+int(length)]
+			e.Kind = messageKinds[kind][min(e.ID, 1)]
+		default:
+			words, e.Kind, e.ID = append(words, header(recordSendDone, 2, time), 0, 7<<32), otf2.MpiIsendComplete, 7
+		}
+		want = append(want, e)
+	}
+	trace, err := otf2.Open(drained(t, words))
+	if err != nil {
+		t.Fatal(err)
+	}
+	reader := trace.Read(0)
+	for i := range want {
+		if got := reader.Next(); got == nil || !reflect.DeepEqual(*got, want[i]) {
+			t.Fatalf("event %d is %+v, want %+v", i, got, want[i])
+		}
+	}
 }
 
 func BenchmarkDraining(b *testing.B) {

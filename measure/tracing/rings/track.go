@@ -101,15 +101,17 @@ func (t *track) translate(end uint64) {
 		if int(index) >= len(t.nodes) && !t.learn(index) && !t.closed {
 			break
 		}
-		if at++; int(index) >= len(t.nodes) {
-			continue
-		}
-		switch next := words[at%ringWords]; {
+		switch at++; {
+		case int(index) >= len(t.nodes):
 		case tag == tagLeave:
 			t.leave(index, time)
 		case tag != tagEnter:
-		case at < end && (next^word)%(1<<timeShift) == tagEnter^tagLeave && t.visitLeaf(index, time, t.era|otf2.Time(next>>timeShift)):
-			at++
+		case t.nodes[index].plain:
+			if reached := t.sprint(at-1, end); reached >= at {
+				at = reached
+				break
+			}
+			fallthrough
 		default:
 			t.enter(index, time)
 		}
@@ -120,9 +122,9 @@ func (t *track) translate(end uint64) {
 // readRecord returns the position after it.
 func (t *track) readRecord(at uint64) uint64 {
 	word, r := t.ring.words[at%ringWords], &t.record
-	r.kind, r.mode = uint8(word%(1<<lengthShift)>>tagBits), uint8(word>>modeShift)
+	r.kind, r.mode = kindOf(word), uint8(word>>modeShift)
 	r.words[2], r.words[3] = 0, 0
-	length := word % (1 << modeShift) >> lengthShift
+	length := lengthOf(word)
 	for i := range length {
 		r.words[i] = t.ring.words[(at+1+i)%ringWords]
 	}

@@ -42,17 +42,6 @@ func (t *track) enter(index int32, time otf2.Time) {
 	t.push(index, time, false)
 }
 
-// visitLeaf writes a visit with nothing inside it, if that needs no frame. Half of all events or more are of those.
-func (t *track) visitLeaf(index int32, entered, left otf2.Time) bool {
-	n, last := &t.nodes[index], len(t.stack)-1
-	if !n.plain || last < 0 || t.stack[last].node != n.parent || t.stack[last].waiting || t.early || left > t.cut.time {
-		return false
-	}
-	t.writer.Call(entered, left, n.region)
-	t.time = max(t.time, left)
-	return true
-}
-
 // reach makes a node the top of the stack.
 func (t *track) reach(index int32, time otf2.Time) {
 	switch {
@@ -67,12 +56,8 @@ func (t *track) reach(index int32, time otf2.Time) {
 }
 
 func (t *track) push(index int32, time otf2.Time, implied bool) {
-	n := &t.nodes[index]
-	n.open++
-	// A literal would be built in small stores and copied in wide loads, which stalls the processor.
-	t.stack = append(t.stack, frame{})
-	f := &t.stack[len(t.stack)-1]
-	f.node, f.region, f.role, f.implied, f.entered, f.team = index, n.region, n.role, implied, time, otf2.None
+	n, f := &t.nodes[index], t.addFrame(index, time)
+	f.implied = implied
 	if n.plain && !t.early {
 		t.writer.Enter(time, n.region)
 		return
@@ -82,6 +67,16 @@ func (t *track) push(index int32, time otf2.Time, implied bool) {
 		t.startTask(f)
 	}
 	t.begin(f, time)
+}
+
+func (t *track) addFrame(index int32, time otf2.Time) *frame {
+	n := &t.nodes[index]
+	n.open++
+	// A literal would be built in small stores and copied in wide loads, which stalls the processor.
+	t.stack = append(t.stack, frame{})
+	f := &t.stack[len(t.stack)-1]
+	f.node, f.region, f.role, f.entered, f.team = index, n.region, n.role, time, otf2.None
+	return f
 }
 
 func (t *track) depthOf(index int32) (depth int) {
