@@ -4,6 +4,7 @@ package collect
 
 /*
 #include <pthread.h>
+#include <sys/prctl.h>
 #include <time.h>
 #include "layout.h"
 
@@ -28,6 +29,7 @@ static void remove_pulsed(struct segment *s) {
 }
 
 static void pulse(void) {
+  prctl(PR_SET_TIMERSLACK, 50000L); // the other threads have much more
   for (;; nanosleep(&(struct timespec){0, PULSE_PERIOD}, 0)) {
     pthread_mutex_lock(&mutex);
     for (int i = 0; i < count; i++) {

@@ -27,7 +27,7 @@ func draftAfter(data encoder) Draft {
 	return Draft{bytes: (*[draftSize]byte)(data[len(data):cap(data)])}
 }
 
-// HasRoom reports whether another event fits.
+// HasRoom reports whether another event fits, or an Enter and a Leave.
 func (d Draft) HasRoom() bool { return d.at < draftMask-longestFixed }
 
 // Time is the latest of the location's events.

@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -57,6 +58,8 @@ static int become_collector(void *argument) {
   setsid();
   memset(everywhere, 0xff, sizeof everywhere);
   syscall(SYS_sched_setaffinity, 0, sizeof everywhere, everywhere);
+  /* Go's monitor thread naps for 20 µs at a time after each wake-up, and each nap that ends interrupts the program. */
+  syscall(SYS_prctl, PR_SET_TIMERSLACK, 2000000L);
   dup2(l->listener, LISTENER);
   fcntl(LISTENER, F_SETFD, 0);
   int null = (int)syscall(SYS_openat, AT_FDCWD, "/dev/null", O_RDWR);

@@ -29,7 +29,14 @@ func (t *track) sprint(at, end uint64) uint64 {
 			d, top, at = d.At(time).Visit(otf2.Leave, n.code), n.parent, at+1
 		} else if tag == tagEnter && index < uint64(len(nodes)) && nodes[index].plain && nodes[index].parent == top {
 			n := &nodes[index]
-			d, top, at, n.entered = d.At(time).Visit(otf2.Enter, n.code), int32(index), at+1, time
+			d, at = d.At(time).Visit(otf2.Enter, n.code), at+1
+			// Half of all visits or more have nothing inside them.
+			next := words[at%ringWords]
+			if left := era | otf2.Time(next>>timeShift); (next^word)%(1<<timeShift) == tagEnter^tagLeave && at < end && left <= limit {
+				d, at = d.At(left).Visit(otf2.Leave, n.code), at+1
+			} else {
+				top, n.entered = int32(index), time
+			}
 		} else if kind := kindOf(word); tag == tagRecord && (kind == recordSend || kind == recordReceive) {
 			// These are the fields of a record, two in each word.
 			first, second, bytes := words[(at+1)%ringWords], words[(at+2)%ringWords], uint64(0)
