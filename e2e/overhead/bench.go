@@ -46,6 +46,9 @@ func newBench(programs, dir string) (*bench, error) {
 	if dir, err = filepath.Abs(dir); err != nil {
 		return nil, err
 	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return nil, err
+	}
 	_, source, _, _ := runtime.Caller(0)
 	_, missing := exec.LookPath("scorep")
 	b := &bench{dir, append(os.Environ(),
@@ -57,7 +60,7 @@ func newBench(programs, dir string) (*bench, error) {
 	if err := unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0); err != nil {
 		return nil, err
 	}
-	_, err = b.shell(`here=$PWD; (cd "$OWN" && go build -o "$here" cubist/cmd/cubist); cubist run true; ` + lammpsInput)
+	_, err = b.shell(`here=$PWD; (cd "$OWN" && go build -o "$here" cubist/cmd/cubist); cubist run true`)
 	return b, err
 }
 
@@ -80,7 +83,10 @@ func (b *bench) shell(line string) (outcome, error) {
 
 // build returns the path of a program as a tool builds it.
 func (b *bench) build(program string, t tool) (string, error) {
-	if sources[program] == "" {
+	if program == "lmp" {
+		_, err := b.shell(lammpsInput)
+		return program, err
+	} else if sources[program] == "" {
 		return program, nil
 	}
 	path, compiler := "./"+program+"-"+strings.ReplaceAll(string(t), " ", ""), "gcc"
@@ -102,7 +108,9 @@ func (r row) line(path string, t tool) string {
 	if t == cubist && !r.unlinked {
 		line = fmt.Sprintf("cubist run -o out --trace=%t %s -- %s", r.traced, r.flags, line)
 	} else if t == scoreP && r.traced {
-		line = "SCOREP_ENABLE_TRACING=true SCOREP_ENABLE_PROFILING=false SCOREP_TOTAL_MEMORY=1G " + line
+		if line = "SCOREP_ENABLE_TRACING=true SCOREP_ENABLE_PROFILING=false " + line; !r.written {
+			line = "SCOREP_TOTAL_MEMORY=1G " + line
+		}
 	}
 	return fmt.Sprintf("export OMP_NUM_THREADS=%d; %s", threads, line)
 }

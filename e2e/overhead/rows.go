@@ -17,6 +17,7 @@ type row struct {
 	figure   func(outcome) float64
 	ranks    int // 0 for no launcher, and everyCore for one on each
 	traced   bool
+	written  bool // Score-P keeps its default buffer of 16 MB, in place of one that holds the whole run
 	watched  bool // by a viewer
 	alone    bool // Score-P has nothing like it
 	unlinked bool // cubist's build of it runs without cubist
@@ -46,16 +47,16 @@ var rows = []row{
 	{name: "Barrier", program: "overhead", args: "barrier 50000"},
 	{name: "Parallel region, libomp", program: "libomp", args: "parallel 20000", alone: true},
 	{name: "Barrier, libomp", program: "libomp", args: "barrier 50000", alone: true},
-	// The best round of these falls between two turns of the collector, as Score-P's falls before its flush.
+	// Neither tool writes in the best round of these. It falls between two turns of the collector, and before Score-P's flush.
 	{name: "Traced function call, `--exact`", program: "overhead", args: "calls 30000", flags: "--exact", traced: true},
 	{name: "Traced ping-pong round trip", program: "overhead", args: "pingpong 7000", ranks: 2, traced: true},
 	{name: "Traced parallel region", program: "overhead", args: "parallel 7000", traced: true},
 	{name: "Traced barrier", program: "overhead", args: "barrier 30000", traced: true},
-	// In these the collector writes all the time.
-	{name: "Written function call", program: "overhead", args: "calls 1000000", flags: "--exact", traced: true, alone: true},
-	{name: "Written ping-pong round trip", program: "overhead", args: "pingpong 100000", ranks: 2, traced: true, alone: true},
-	{name: "Written parallel region", program: "overhead", args: "parallel 100000", traced: true, alone: true},
-	{name: "Written barrier", program: "overhead", args: "barrier 300000", traced: true, alone: true},
+	// Each round of these makes over 30 MB of events in a process, so both tools write in every round.
+	written(row{name: "Written function call", args: "calls 1500000"}),
+	written(row{name: "Written ping-pong round trip", args: "pingpong 500000", ranks: 2}),
+	written(row{name: "Written parallel region", args: "parallel 200000"}),
+	written(row{name: "Written barrier", args: "barrier 750000"}),
 	wholeRun(row{name: "Whole run of `heat.c`", program: "heat", args: "1024 6000"}),
 	wholeRun(row{name: "Whole run of LAMMPS", program: "lmp", args: "-in in.melt -log none", alone: true}),
 	wholeRun(row{name: "Whole run of `templates.cpp`", program: "templates", args: "200"}),
@@ -72,6 +73,11 @@ func init() {
 			rows[i].unit = "ns"
 		}
 	}
+}
+
+func written(r row) row {
+	r.program, r.flags, r.traced, r.written = "overhead", "--exact", true, true
+	return r
 }
 
 func wholeRun(r row) row {

@@ -18,5 +18,6 @@ export OMP_NUM_THREADS=4 OMP_WAIT_POLICY=passive OMPI_MCA_mpi_yield_when_idle=1 
 export OMPI_MCA_hwloc_base_binding_policy=none OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 cubist run -o runs/plume -- mpirun -n 16 ./plume 8
 cubist run -o runs/plume-balanced -- mpirun -n 16 ./plume 8 balanced
+OMP_NUM_THREADS=2 cubist run --trace -o runs/plume-traced -- mpirun -n 8 ./plume 2
 rm -rf runs/*/pieces "$here/runs"
 mv runs "$here/runs"
