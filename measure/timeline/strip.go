@@ -3,6 +3,7 @@ package timeline
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"cubist/measure/otf2"
 )
@@ -36,6 +37,22 @@ type Strip struct {
 	Cells []Cell // one for each column
 	Spans []Span // in the order of time
 }
+
+// spareCells saves a frame of many rows several megabytes of fresh memory.
+var spareCells sync.Pool
+
+func newStrip(columns int) Strip {
+	spare, _ := spareCells.Get().(*[]Cell)
+	if spare == nil || cap(*spare) < columns {
+		return Strip{Cells: make([]Cell, columns)}
+	}
+	cells := (*spare)[:columns]
+	clear(cells)
+	return Strip{Cells: cells}
+}
+
+// Release lets another strip have the cells.
+func (s Strip) Release() { spareCells.Put(&s.Cells) }
 
 // A Cell holds the shares of a column's time. Any time at all gives a share above zero.
 type Cell struct {
@@ -141,7 +158,7 @@ func (p *painter) soughtIn(level, i int) (time Time) {
 
 // Row paints the innermost regions of a location. What is sought includes all that it calls.
 func (x *Index) Row(id otf2.LocationID, window *Window) Strip {
-	s := Strip{Cells: make([]Cell, window.Columns)}
+	s := newStrip(window.Columns)
 	p, ready := x.painter(id, window)
 	if !ready {
 		return s
@@ -190,7 +207,7 @@ type opened struct {
 func (x *Index) Stack(id otf2.LocationID, window *Window, levels int) []Strip {
 	s := stacker{strips: make([]Strip, levels)}
 	for i := range s.strips {
-		s.strips[i].Cells = make([]Cell, window.Columns)
+		s.strips[i] = newStrip(window.Columns)
 	}
 	var ready bool
 	if s.painter, ready = x.painter(id, window); !ready {

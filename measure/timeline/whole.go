@@ -110,12 +110,13 @@ func (x *Index) overview(from, to Time) []Cell {
 		if x.Depth(sample[i]) == 0 {
 			return
 		}
-		cells := x.Row(sample[i], &window).Cells
+		strip := x.Row(sample[i], &window)
+		defer strip.Release()
 		mutex.Lock()
 		defer mutex.Unlock()
 		stacks++
-		for i := range cells {
-			for kind, share := range &cells[i].Shares {
+		for i := range strip.Cells {
+			for kind, share := range &strip.Cells[i].Shares {
 				mean[i].Shares[kind] += share
 			}
 		}

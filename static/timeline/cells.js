@@ -33,6 +33,9 @@ function differs(planes, a, b) {
   return false;
 }
 
+/** @type {ImageData | undefined} The last picture's memory is used again, since fresh memory is slow to come by. */
+let spare;
+
 /** Holds the pixels of a picture. */
 export class Sheet {
   /** @type {Uint32Array | undefined} the colours of a counter's values */
@@ -45,7 +48,7 @@ export class Sheet {
    * @param {boolean} faded whether all but what is sought is pale
    */
   constructor(width, height, bytes, faded) {
-    this.image = new ImageData(width, height);
+    this.image = spare = spare?.width === width && spare.height === height ? spare : new ImageData(width, height);
     this.pixels = new Uint32Array(this.image.data.buffer).fill(packed(colour("background").rgb));
     this.bytes = bytes;
     this.shades = Array.from({ length: shades }, (_, shade) => colourOf(0, shade, faded).rgb);

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"math/bits"
+	"net"
 	"slices"
 	"strings"
 	"sync"
@@ -53,7 +55,8 @@ type Frame struct {
 	Names    []Name  `json:"names"`
 	Overlays
 
-	Planes []byte `json:"-"`
+	planes [][]byte // of each lane, and then of the overview
+	size   int      // of those
 }
 
 // A Name is that of a region, with its colour.
@@ -69,8 +72,12 @@ func (f *Frame) WriteTo(w io.Writer) (int64, error) {
 	if err != nil {
 		return 0, err
 	}
-	n, err := w.Write(slices.Concat(binary.LittleEndian.AppendUint32(nil, uint32(len(header))), header, f.Planes))
-	return int64(n), err
+	parts := append(net.Buffers{binary.LittleEndian.AppendUint32(nil, uint32(len(header))), header}, f.planes...)
+	return parts.WriteTo(w)
+}
+
+func (f *Frame) addPlanes(lane *Lane, planes []byte) {
+	lane.Offset, f.planes, f.size = f.size, append(f.planes, planes), f.size+len(planes)
 }
 
 // A drawing is a frame in the making.
@@ -170,22 +177,25 @@ func (d *drawing) paintLanes(ctx context.Context) error {
 		if lane.Type == titleLane && lane.counter != otf2.None {
 			d.encodeCurves(i, curves, painted)
 		}
-		lane.Offset, d.frame.Planes = len(d.frame.Planes), append(d.frame.Planes, painted[i]...)
+		d.frame.addPlanes(lane, painted[i])
 	}
 	return err
 }
 
-// encode returns the planes of a strip that are not all zero.
+// encode returns the planes of a strip that are not all zero, and releases it.
 func (d *drawing) encode(lane *Lane, strip timeline.Strip) []byte {
+	defer strip.Release()
 	n, shadeOf := len(strip.Cells), d.Runs[lane.Run].shades()
-	all, grain := make([]byte, (soughtPlane+1)*n), float32(1)
+	grain, present := 1, 0
 	if lane.Height < 12 { // the eye tells no more, and the frame compresses better
 		grain = 5
 	}
+	var onStack [(soughtPlane + 1) * 2048]byte
+	all, steps := slices.Grow(onStack[:0], (soughtPlane+1)*n)[:(soughtPlane+1)*n], float32(100/grain)
 	put := func(plane, column int, share float32) {
 		if share > 0 {
-			all[plane*n+column] = byte(max(1, int(min(share, 1)*100/grain+0.5)*int(grain)))
-			lane.Planes |= 1 << plane
+			all[plane*n+column] = byte(min(max(1, int(share*steps+0.5)*grain), 100))
+			present |= 1 << plane
 		}
 	}
 	for column := range strip.Cells {
@@ -194,16 +204,16 @@ func (d *drawing) encode(lane *Lane, strip timeline.Strip) []byte {
 			put(kind, column, share)
 		}
 		if put(soughtPlane, column, cell.Sought); cell.Shares[timeline.Computation] > 0 && lane != d.frame.Overview {
-			all[shadePlane*n+column], lane.Planes = shadeOf[cell.Region()], lane.Planes|1<<shadePlane
+			all[shadePlane*n+column], present = shadeOf[cell.Region()], present|1<<shadePlane
 		}
 	}
-	kept := all[:0]
+	kept := make([]byte, 0, n*bits.OnesCount(uint(present)))
 	for plane := range soughtPlane + 1 {
-		if lane.Planes&(1<<plane) != 0 {
+		if present&(1<<plane) != 0 {
 			kept = append(kept, all[plane*n:][:n]...)
 		}
 	}
-	lane.Columns = n
+	lane.Columns, lane.Planes = n, present
 	d.addSpans(lane, strip.Spans, float64(d.Width)/float64(n))
 	return kept
 }
@@ -281,8 +291,8 @@ func (d *drawing) paintOverview() {
 			cells[i] = whole.Overview[int(at*float64(len(cells)))]
 		}
 	}
-	d.frame.Overview = &Lane{Type: rowLane, Height: tallestRow, Offset: len(d.frame.Planes)}
-	d.frame.Planes = append(d.frame.Planes, d.encode(d.frame.Overview, timeline.Strip{Cells: cells})...)
+	d.frame.Overview = &Lane{Type: rowLane, Height: tallestRow}
+	d.frame.addPlanes(d.frame.Overview, d.encode(d.frame.Overview, timeline.Strip{Cells: cells}))
 }
 
 func (d *drawing) matches() string {

@@ -82,6 +82,9 @@ type layout struct {
 // layOut waits, until ctx ends, for the locations that it shows to be read.
 func (s *Scene) layOut(ctx context.Context, canvas Canvas) *layout {
 	for run, r := range s.Runs {
+		if r.Whole() != nil {
+			continue
+		}
 		var wanted []otf2.LocationID
 		for _, lane := range s.arrange(canvas).lanes {
 			if lane.Run == run && lane.Type == rowLane {
@@ -128,12 +131,13 @@ func (l *layout) addSections(run int) {
 	r := l.Runs[run]
 	first, last := l.rows(r)
 	add := func(sec *section, has func(otf2.LocationID) bool) {
+		sec.locations = make([]otf2.LocationID, 0, last-first)
 		for id := first; id < last; id++ {
 			if has(id) {
 				sec.locations = append(sec.locations, id)
 			}
 		}
-		if sec.locations != nil {
+		if len(sec.locations) > 0 {
 			l.sections = append(l.sections, sec)
 		}
 	}
