@@ -35,6 +35,21 @@ func (e *Experiment) FindRegions(name string) ([]bool, error) {
 	return nil, fmt.Errorf("no region named %q is called", name)
 }
 
+// CallsOf returns the outermost calls of the regions that a person means by a name.
+func (e *Experiment) CallsOf(name string) ([]ID, error) {
+	regions, err := e.FindRegions(name)
+	if err != nil {
+		return nil, err
+	}
+	return e.Calls.Outermost(func(region ID) bool { return regions[region] }), nil
+}
+
+// IsParameter reports whether a call only stands for some visits of its parent, as "iteration=7" does.
+func (e *Experiment) IsParameter(call ID) bool {
+	name, _, found := strings.Cut(e.Regions[e.Calls.Region[call]].Name, "=")
+	return found && e.Calls.Parent[call] != None && !strings.Contains(name, "operator") && !strings.ContainsAny(name, "(<[")
+}
+
 // Path returns the names of the regions from a root down to a call path.
 func (e *Experiment) Path(call ID) (names []string) {
 	for ; call != None; call = e.Calls.Parent[call] {

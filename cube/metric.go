@@ -105,6 +105,15 @@ func (m *Metrics) Visible() (ids []ID) {
 	return ids
 }
 
+// Main returns the metric that people look at first: time, or else the first visible one, or else [None].
+func (m *Metrics) Main() ID {
+	visible := m.Visible()
+	if len(visible) == 0 {
+		return None
+	}
+	return visible[max(0, slices.Index(visible, m.Find("time")))]
+}
+
 // A MetricTerm is a metric and the weight it enters a selection with.
 type MetricTerm struct {
 	Metric *Metric

@@ -3,6 +3,7 @@ package server
 import (
 	"net/http"
 
+	"cubist/cube/behaviour"
 	"cubist/server/access"
 	"cubist/server/library"
 	"cubist/views/explore"
@@ -11,34 +12,54 @@ import (
 func init() { features = append(features, findingRoutes) }
 
 func findingRoutes(s *Server) []route {
-	return []route{{"GET /api/experiments/{id}/advice", access.Look, s.advise}}
+	return []route{
+		{"GET /api/experiments/{id}/advice", access.Look, s.advise},
+		{"GET /api/experiments/{id}/groups", access.Look, s.groups},
+	}
 }
 
 // advise answers with what `advise --format json` prints. The query's region narrows it as the flag does.
 func (s *Server) advise(w http.ResponseWriter, r *http.Request) {
-	var lease *library.Lease
+	s.conclude(w, r, "There is no advice", func(shown *library.Report, profile *explore.Profile) (any, error) {
+		report, err := profile.Diagnosis()
+		if region := r.URL.Query().Get("region"); err == nil && region != "" {
+			report, err = report.Within(region)
+		}
+		if err != nil {
+			return nil, err
+		}
+		return report.Document(shown.Name, "e/"+shown.ID), nil
+	})
+}
+
+// groups answers with what `groups --format json` prints. The query has its flags.
+func (s *Server) groups(w http.ResponseWriter, r *http.Request) {
+	s.conclude(w, r, "There are no groups", func(_ *library.Report, profile *explore.Profile) (any, error) {
+		query := r.URL.Query()
+		return profile.Groups(behaviour.Request{Metric: query.Get("metric"), By: query.Get("by"), Region: query.Get("region")})
+	})
+}
+
+// conclude answers with a document about the report that the path names.
+func (s *Server) conclude(
+	w http.ResponseWriter, r *http.Request, refusal string, write func(*library.Report, *explore.Profile) (any, error),
+) {
 	shown, err := s.find(r.Context(), r.PathValue("id"))
 	if err != nil {
 		fail(w, r, http.StatusNotFound, "There is no such experiment", explore.Sentence(err))
 		return
 	}
-	refused := func(err error) bool {
-		if err != nil {
-			fail(w, r, http.StatusUnprocessableEntity, "There is no advice", explore.Sentence(err))
-		}
-		return err != nil
+	var document any
+	lease, err := s.borrow(r.Context(), shown)
+	if err == nil {
+		defer lease.Release()
+		document, err = write(shown, lease.Profile)
 	}
-	if lease, err = s.borrow(r.Context(), shown); refused(err) {
+	if err != nil {
+		fail(w, r, http.StatusUnprocessableEntity, refusal, explore.Sentence(err))
 		return
 	}
-	defer lease.Release()
-	report, err := lease.Diagnosis()
-	if region := r.URL.Query().Get("region"); err == nil && region != "" {
-		report, err = report.Within(region)
-	}
-	if !refused(err) {
-		writeJSON(w, http.StatusOK, report.Document(shown.Name, "e/"+shown.ID))
-	}
+	writeJSON(w, http.StatusOK, document)
 }
 
 // keepDiagnosing follows each answer to an action. It seeks the findings apart from clicks, and then has the page ask

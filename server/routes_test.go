@@ -48,6 +48,7 @@ var accessCases = []accessCase{
 	{route: "GET /e/{id}", allowed: lookers, path: "/e/{id}?call.tab=source&call.mode=external&external={other}"},
 	{route: "GET /e/{id}/export/page.html", allowed: lookers, path: "/e/{id}/export/page.html?reveal=source&reveal=homes"},
 	{route: "GET /api/experiments/{id}/advice", allowed: lookers},
+	{route: "GET /api/experiments/{id}/groups", allowed: lookers},
 	{route: "GET /compare", allowed: lookers, path: "/compare?run={id}&run={id}"},
 	{route: "GET /compare/socket", allowed: lookers, path: "/compare/socket?run={id}&run={id}", messages: paneMessages()},
 	{route: "GET /compare/candidates", allowed: members, path: "/compare/candidates?run={id}"},

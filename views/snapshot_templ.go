@@ -342,11 +342,11 @@ func snapshotFigure(f figure, exact bool) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if p.Amounts != nil {
+		if p.Controls != nil {
 			var templ_7745c5c3_Var16 string
-			templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(chosenTitle(p.Amounts))
+			templ_7745c5c3_Var16, templ_7745c5c3_Err = templ.JoinStringErrs(chosenTitle(p.Controls[0].Choices))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `snapshot.templ`, Line: 83, Col: 29}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `snapshot.templ`, Line: 83, Col: 41}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var16))
 			if templ_7745c5c3_Err != nil {

@@ -105,11 +105,10 @@ func (r *Report) Remarks() []string {
 
 // Within returns the report for the subtrees of the region with a name. Severities stay shares of the run.
 func (r *Report) Within(region string) (part *Report, err error) {
-	named, err := r.run.FindRegions(region)
+	calls, err := r.run.CallsOf(region)
 	if err != nil {
 		return nil, err
 	}
-	calls := r.run.Calls.Outermost(func(region cube.ID) bool { return named[region] })
 	calls = slices.DeleteFunc(calls, func(call cube.ID) bool { return call >= r.run.calls })
 	var inside arrow.Set
 	for _, call := range calls {

@@ -3,7 +3,6 @@ package advice
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"cubist/cube"
 )
@@ -17,7 +16,7 @@ type site struct{ caller, region cube.ID }
 func (s *search) siteOf(call cube.ID) site {
 	at := site{cube.None, s.Calls.Region[call]}
 	if parent := s.Calls.Parent[call]; parent != cube.None {
-		for s.isParameter(parent) {
+		for s.IsParameter(parent) {
 			parent = s.Calls.Parent[parent]
 		}
 		if at.caller = s.Calls.Region[parent]; s.kinds[call] == pointToPoint {
@@ -25,12 +24,6 @@ func (s *search) siteOf(call cube.ID) site {
 		}
 	}
 	return at
-}
-
-// isParameter reports whether a call only stands for some visits of its parent, as "iteration=7" does.
-func (r *run) isParameter(call cube.ID) bool {
-	name, _, found := strings.Cut(r.region(call).Name, "=")
-	return found && r.Calls.Parent[call] != cube.None && !strings.Contains(name, "operator") && !strings.ContainsAny(name, "(<[")
 }
 
 // gather asks for the stake in each call of some kinds, and returns a loss for each site that stands out, and one

@@ -102,7 +102,7 @@ func (r *run) isUnresolved(call cube.ID) bool {
 // function returns the nearest of the program's own functions at or above a call.
 func (r *run) function(call cube.ID) cube.ID {
 	for r.Calls.Parent[call] != cube.None &&
-		(r.kinds[call] != computing || r.region(call).Paradigm == "openmp" || r.isParameter(call)) {
+		(r.kinds[call] != computing || r.region(call).Paradigm == "openmp" || r.IsParameter(call)) {
 		call = r.Calls.Parent[call]
 	}
 	return call

@@ -33,11 +33,11 @@ func (d Dump) Write(w io.Writer, e *cube.Experiment) error {
 	}
 	var scope cube.Scope
 	if d.Region != "" {
-		regions, err := e.FindRegions(d.Region)
+		roots, err := e.CallsOf(d.Region)
 		if err != nil {
 			return err
 		}
-		scope.Roots = e.Calls.Outermost(func(region cube.ID) bool { return regions[region] })
+		scope.Roots = roots
 	}
 	width := len("metric")
 	for _, id := range metrics {

@@ -74,7 +74,9 @@ func (s *Session) point(a Action, reply *Reply) bool {
 		case a.Do == "hover":
 			reply.Tip = new(p.Tip(a.Box.X1, a.Box.Y1))
 		case a.Do == "pick":
-			s.pickItems(a, p.Pick(*a.Box), true)
+			if s.pickItems(a, p.Pick(*a.Box), true); p.Locations != nil {
+				s.pickAlso(p.Locations.Pick(*a.Box), a.Add || a.Extend)
+			}
 		}
 		return true
 	}
@@ -131,6 +133,8 @@ func (s *Session) adjust(a Action, reply *Reply) {
 		v.Topology, v.Fold = cube.ID(number), ""
 	case "amount":
 		v.Messages = a.Arg == "messages"
+	case "plot", "members", "colours", "loop", "across", "across-of":
+		s.adjustBehaviour(a)
 	case "role":
 		dimension, role, _ := strings.Cut(a.Arg, ":")
 		if d, err := strconv.Atoi(dimension); err == nil {

@@ -148,7 +148,7 @@ func comparingCommands() []*Command {
 	}
 }
 
-func either(first bool, a, b string) string {
+func either[T any](first bool, a, b T) T {
 	if first {
 		return a
 	}

@@ -31,6 +31,9 @@ func (s *Session) modes(axis view.Axis) []Choice {
 	if s.c != nil && !s.showsRows(axis) {
 		return modes[:1] // each side has its own 100%, which would leave a picture without one scale
 	}
+	if s.showsBehaviour(axis) {
+		return modes[:1]
+	}
 	for _, left := range s.view.Order[:s.view.Position(axis)] {
 		if s.measured(left) {
 			modes = append(modes,

@@ -49,7 +49,7 @@ func newOverview(p *Profile, s *subject) *overview {
 		}
 	}()
 
-	main := s.mainMetric()
+	main := s.Metrics.Main()
 	if main == cube.None {
 		return o
 	}
@@ -106,15 +106,6 @@ func newOverview(p *Profile, s *subject) *overview {
 	selection.Calls = []arrow.Term{s.Calls.Term(hottest, false)}
 	o.addImbalance(s, selection)
 	return o
-}
-
-// mainMetric returns the one that a view starts on, or [cube.None].
-func (s *subject) mainMetric() cube.ID {
-	visible := s.Metrics.Visible()
-	if len(visible) == 0 {
-		return cube.None
-	}
-	return visible[max(0, slices.Index(visible, s.Metrics.Find("time")))]
 }
 
 // openOn makes a view select a call's own value.

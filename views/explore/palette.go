@@ -47,6 +47,9 @@ func (s *Session) suggest(focused view.Axis, typed string) []Suggestion {
 			}
 		}
 		each(s.tabs(axis), "Show: ", "tab")
+		if axis == view.System && s.hasPeers() {
+			each(plots[1:], "Show: ", "plot")
+		}
 		each(s.modes(axis), "Values: ", "mode")
 		each(s.sorts(), "Sort by: ", "sort")
 	}

@@ -28,6 +28,8 @@ func (s *Session) picture(axis view.Axis, l lens) *picture.Picture {
 	switch {
 	case !s.showsPicture(axis):
 		return nil
+	case s.showsBehaviour(axis):
+		return s.behaviour(axis)
 	case axis == view.Calls:
 		return s.flame(l)
 	case s.view.Panes[axis].Tab == TrafficTab:
@@ -140,6 +142,8 @@ func (s *Session) flame(l lens) *picture.Picture {
 func (s *Session) pickItems(a Action, items arrow.Set, band bool) {
 	switch {
 	case a.Pane == view.Calls && items == nil:
+	case a.Pane == view.Calls && s.showsBehaviour(a.Pane):
+		s.pickCalls(items, a.Add || a.Extend)
 	case a.Pane == view.Calls && a.Add:
 		s.tree(a.Pane).reveal(items)
 		s.tree(a.Pane).state.SetOpen(&s.e.Calls.Tree, items, false)
@@ -150,6 +154,8 @@ func (s *Session) pickItems(a Action, items arrow.Set, band bool) {
 		s.togglePicked(items)
 	case band && s.view.Panes[a.Pane].Tab == DistributionTab:
 		s.pickBand(items)
+	case s.view.Panes[a.Pane].Tab == GroupsTab:
+		s.pickGroup(items)
 	default:
 		s.pick(items)
 	}

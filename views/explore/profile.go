@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"cubist/cube"
+	"cubist/cube/behaviour"
 	"cubist/cube/compare"
 	"cubist/cube/cubepl"
 	"cubist/cube/names"
@@ -29,6 +30,10 @@ type Profile struct {
 	redacted   sync.Map // by redact.Reveal
 	diagnosis  diagnosis
 
+	ranks, threads func() *behaviour.Members
+	loops          func() []behaviour.Loop
+	groupings      groupings
+
 	progress *Progress       // nil unless the experiment may grow
 	recent   func() *Profile // nil unless it runs
 
@@ -44,6 +49,9 @@ func NewProfile(e *cube.Experiment) *Profile {
 		flat:       sync.OnceValue(func() *regionItems { return newFlatItems(e, cube.Scope{}) }),
 		shortNames: make([]atomic.Pointer[string], len(e.Regions)),
 	}
+	p.ranks = sync.OnceValue(func() *behaviour.Members { return behaviour.Ranks(&e.System) })
+	p.threads = sync.OnceValue(func() *behaviour.Members { return behaviour.Threads(&e.System) })
+	p.loops = sync.OnceValue(func() []behaviour.Loop { return behaviour.Loops(e) })
 	p.stored, p.marks = newSubject(p, e), newMarks(p, e)
 	p.size = sync.OnceValue(func() string { return report.Size(e) })
 	p.stops = sync.OnceValue(func() []Stop { return findStops(p) })

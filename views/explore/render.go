@@ -54,7 +54,8 @@ type Pane struct {
 	Picture    *picture.Picture
 	Topologies []Choice
 	Dimensions []Dimension
-	Amounts    []Choice
+	Controls   []Control // in place of the value mode
+	Across     []Control // of a scatter plot
 
 	Message string
 	Footer  Footer
@@ -65,6 +66,12 @@ type Pane struct {
 	Side    *Side
 	Twin    *Pane
 	IsTwin  bool
+}
+
+// A Control is a list to choose from, and the action that takes the choice.
+type Control struct {
+	Command, Label string
+	Choices        []Choice
 }
 
 // A Window is the part of a long list that is in the page.
@@ -120,7 +127,8 @@ func (s *Session) renderPane(axis view.Axis) *Pane {
 	p := &Pane{
 		Axis: axis, Tab: settings.Tab, Tabs: choose(s.tabs(axis), settings.Tab), Modes: choose(s.modes(axis), s.mode(axis)),
 		Sorts: choose(s.sorts(), settings.Sort), Search: settings.Search, Hits: s.searchStatus(axis), Threshold: s.view.Threshold,
-		Searchable: axis != view.System || s.showsRows(axis), Filters: s.filters(axis), Menu: s.menu(axis), Cursor: cube.None,
+		Searchable: (axis != view.System || s.showsRows(axis)) && !s.showsBehaviour(axis),
+		Filters:    s.filters(axis), Menu: s.menu(axis), Cursor: cube.None,
 	}
 	if s.c != nil {
 		p.Twin = &Pane{Axis: axis, Tab: p.Tab, Cursor: cube.None, IsTwin: true}
@@ -272,7 +280,10 @@ func (s *Session) renderPicture(p *Pane, l lens) {
 		}
 	}
 	if p.Tab == TrafficTab {
-		p.Amounts = s.amounts()
+		p.Controls = []Control{{"amount", "Traffic in", s.amounts()}}
+	}
+	if s.showsBehaviour(p.Axis) {
+		s.renderControls(p)
 	}
 	byCall := s.byCall()
 	switch drawn := s.picture(p.Axis, l); {
@@ -280,7 +291,9 @@ func (s *Session) renderPicture(p *Pane, l lens) {
 		p.Picture = drawn
 	case !s.measured(p.Axis):
 		p.Message = "A pane has numbers only to the right of the metrics."
-	case p.Axis == view.Calls && byCall() != nil && !byCall().Additive():
+	case p.Tab == GroupsTab && s.view.Plot != scatterPlot && s.whyNoGroups() != "":
+		p.Message = s.whyNoGroups()
+	case p.Tab == FlameTab && byCall() != nil && !byCall().Additive():
 		p.Message = "The parts of this metric do not add up to its whole, so it has no flame graph."
 	default:
 		p.Message = "The selection has nothing to draw. An expanded row stands only for what is its own."

@@ -60,8 +60,8 @@ func newComparison(runs []Run) *Profile {
 	for i, run := range runs {
 		stored[i] = run.stored
 		fetching.Go(func() {
-			if s, _ := run.remapped(); s.mainMetric() != cube.None {
-				_, _ = s.ByCall(s.Select(s.Metrics.Whole(s.mainMetric())))
+			if s, _ := run.remapped(); s.Metrics.Main() != cube.None {
+				_, _ = s.ByCall(s.Select(s.Metrics.Whole(s.Metrics.Main())))
 			}
 		})
 	}

@@ -218,6 +218,8 @@ func (s *Session) arrowKey(a Action, dx, dy int) {
 		if p := s.picture(a.Pane, s.lensOf(a)); p != nil {
 			if items := p.Step(dx, dy); items != nil {
 				s.pickItems(Action{Pane: a.Pane}, items, dy == 0)
+			} else if p.Locations != nil {
+				s.pickAlso(p.Locations.Step(dx, dy), false)
 			}
 		}
 	case dy != 0:

@@ -165,6 +165,7 @@ func (s *Session) confine() {
 		v.Calls.Selected = v.Calls.Selected.Without(s.outOfScope())
 	}
 	v.Picked, v.MapZoom = v.Picked.Within(0, locations), v.MapZoom.Within(0, locations)
+	s.confineBehaviour()
 	v.Threshold = max(0, min(100, v.Threshold))
 	v.Topology = within(v.Topology, len(s.e.Topologies), 0)
 	v.FlameZoom = within(v.FlameZoom, int(calls.Len()), cube.None)

@@ -219,6 +219,9 @@ func (s *Session) picked() arrow.Set {
 			return nil
 		}
 		earlier := NewSession(s.profile, s.around, band.Context)
+		if band.Groups {
+			return s.groupOf(earlier, band.Low)
+		}
 		byLocation := earlier.byLocation()()
 		if s.fail(errors.Join(earlier.faults...)); byLocation == nil {
 			return nil
@@ -241,9 +244,11 @@ func (s *Session) pick(locations arrow.Set) {
 	s.view.Picked, s.view.Band, s.view.System.Selected = locations, view.Band{}, nil
 }
 
+// listable is how many ranges of locations a link spells out, if it has another way to say which they are.
+const listable = 500
+
 // pickBand is pick for all the locations whose values lie in some range.
 func (s *Session) pickBand(locations arrow.Set) {
-	const listable = 500
 	if s.pick(locations); len(locations) <= listable || s.whole.IsLive() { // whose values do not stay in a band
 		return
 	}

@@ -19,6 +19,9 @@ const (
 	DistributionTab = "distribution"
 	TopologyTab     = "topology"
 	TrafficTab      = "traffic"
+	GroupsTab       = "groups"
+	CallMapTab      = "ranks"
+	IterationsTab   = "iterations"
 )
 
 func (s *Session) tabs(axis view.Axis) []Choice {
@@ -28,10 +31,19 @@ func (s *Session) tabs(axis view.Axis) []Choice {
 		if s.e.Calls.Len() == 0 {
 			break
 		}
-		return append(tabs, Choice{Value: FlatTab, Title: "Flat"}, Choice{Value: CallersTab, Title: "Callers"},
+		tabs = append(tabs, Choice{Value: FlatTab, Title: "Flat"}, Choice{Value: CallersTab, Title: "Callers"},
 			Choice{Value: FlameTab, Title: "Flame"}, Choice{Value: SourceTab, Title: "Source"})
+		if s.hasPeers() {
+			tabs = append(tabs, Choice{Value: CallMapTab, Title: either(s.profile.ranks().Len() > 1, "Ranks", "Threads")})
+		}
+		if s.e.runs == nil && len(s.profile.loops()) > 0 {
+			tabs = append(tabs, Choice{Value: IterationsTab, Title: "Iterations"})
+		}
 	case view.System:
 		tabs = append(tabs, Choice{Value: HeatMapTab, Title: "Heat map"}, Choice{Value: DistributionTab, Title: "Distribution"})
+		if s.hasPeers() {
+			tabs = append(tabs, Choice{Value: GroupsTab, Title: "Groups"})
+		}
 		if len(s.e.Topologies) > 0 {
 			tabs = append(tabs, Choice{Value: TopologyTab, Title: "Topology"})
 		}
@@ -44,7 +56,7 @@ func (s *Session) tabs(axis view.Axis) []Choice {
 
 func (s *Session) showsPicture(axis view.Axis) bool {
 	pictures := []string{FlameTab, HeatMapTab, DistributionTab, TopologyTab, TrafficTab}
-	return slices.Contains(pictures, s.view.Panes[axis].Tab)
+	return slices.Contains(pictures, s.view.Panes[axis].Tab) || s.showsBehaviour(axis)
 }
 
 func (s *Session) showsRows(axis view.Axis) bool {

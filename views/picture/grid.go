@@ -1,12 +1,9 @@
 package picture
 
 import (
-	"bytes"
-	"encoding/base64"
 	"fmt"
 	"image"
 	"image/color"
-	"image/png"
 	"math"
 	"slices"
 
@@ -77,9 +74,7 @@ func (g *Grid) Draw(canvas Canvas, places Places) *Picture {
 	if places.Span != nil {
 		scale = newScale(*places.Span)
 	}
-	p.Marks = append(p.Marks, Mark{
-		Shape: Image, X: left, Y: top, W: width, H: height, Text: g.image(p.Theme, peaks, chosen, scale),
-	})
+	p.raster(left, top, width, height, g.image(p.Theme, peaks, chosen, scale))
 	g.annotate(p, left, top, w, h, chosen)
 	scale.legend(p, left, top+height+12, min(240, p.Width-left-margin), places.Format)
 	p.label(left, top+height+legendHeight+2, "", p.Theme.Faint, fit(g.Caption, p.Width-left))
@@ -180,8 +175,8 @@ func farthestFromZero(values []float64, locations []cube.ID) (at int, peak float
 	return at, peak
 }
 
-// image returns the cells as a data URL with one pixel for each.
-func (g *Grid) image(theme *Theme, peaks []float64, chosen []bool, scale colourScale) string {
+// image returns the cells with one pixel for each.
+func (g *Grid) image(theme *Theme, peaks []float64, chosen []bool, scale colourScale) image.Image {
 	palette := make(color.Palette, 2*shades+1)
 	for shade := range shades {
 		c := theme.heat(scale.share(float64(shade) / (shades - 1)))
@@ -198,9 +193,7 @@ func (g *Grid) image(theme *Theme, peaks []float64, chosen []bool, scale colourS
 			}
 		}
 	}
-	var file bytes.Buffer
-	_ = (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, cells) // a buffer does not fail
-	return "data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes())
+	return cells
 }
 
 func outlined(chosen []bool) bool {

@@ -94,9 +94,7 @@ func (m *Matrix) Draw(
 		}
 	}
 	grid, scale := &Grid{Columns: m.side, Rows: m.side}, matrixScale(byMessages, append([]*Matrix{m}, peers...))
-	p.Marks = append(p.Marks, Mark{
-		Shape: Image, X: matrixLeft, Y: matrixTop, W: extent, H: extent, Text: grid.image(p.Theme, shown, nil, scale),
-	})
+	p.raster(matrixLeft, matrixTop, extent, extent, grid.image(p.Theme, shown, nil, scale))
 	grid.annotate(p, matrixLeft, matrixTop, size, size, nil)
 	p.outline(matrixLeft-1, matrixTop-1, extent+1, extent+1, p.Theme.Faint)
 	m.label(p, size)

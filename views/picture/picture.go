@@ -3,6 +3,10 @@
 package picture
 
 import (
+	"bytes"
+	"encoding/base64"
+	"image"
+	"image/png"
 	"math"
 	"unicode/utf8"
 
@@ -18,6 +22,8 @@ const (
 	Rectangle Shape = iota
 	Label           // Text, with its baseline at Y
 	Image           // Text is a data URL
+	Dot             // around X and Y, with the radius W
+	Stroke          // from X and Y, by W and H
 )
 
 // A Mark is one element of a picture, in CSS pixels.
@@ -26,6 +32,7 @@ type Mark struct {
 	X, Y, W, H   float64
 	Fill, Stroke string
 	Text, Anchor string
+	Bold         bool
 }
 
 // A Canvas is the room and the colours that a picture gets.
@@ -44,6 +51,8 @@ type Picture struct {
 	Pick func(Box) arrow.Set
 	// Step returns the items next to the selected ones, for the arrow keys.
 	Step func(dx, dy int) arrow.Set
+	// Locations, in a picture of calls that has locations along its other axis, picks and steps among those.
+	Locations *Picture
 }
 
 // A Box is two opposite corners. A click is a box without size.
@@ -69,6 +78,25 @@ func (p *Picture) outline(x, y, w, h float64, stroke string) {
 func (p *Picture) label(x, y float64, anchor, fill, label string) {
 	// A saved picture is XML, which has no way to write a control character.
 	p.Marks = append(p.Marks, Mark{Shape: Label, X: x, Y: y, Anchor: anchor, Fill: fill, Text: text.Terminal(label)})
+}
+
+// heading is a bold label, as much of it as fits.
+func (p *Picture) heading(x, y, width float64, heading string) {
+	const bolder = 1.12
+	p.label(x, y, "", p.Theme.Text, fit(heading, width/bolder))
+	p.Marks[len(p.Marks)-1].Bold = true
+}
+
+func (p *Picture) dot(x, y, radius float64, fill, stroke string) {
+	p.Marks = append(p.Marks, Mark{Shape: Dot, X: x, Y: y, W: radius, Fill: fill, Stroke: stroke})
+}
+
+// raster stretches an image over a rectangle.
+func (p *Picture) raster(x, y, w, h float64, cells image.Image) {
+	var file bytes.Buffer
+	_ = (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&file, cells) // a buffer does not fail
+	url := "data:image/png;base64," + base64.StdEncoding.EncodeToString(file.Bytes())
+	p.Marks = append(p.Marks, Mark{Shape: Image, X: x, Y: y, W: w, H: h, Text: url})
 }
 
 func textWidth(text string) float64 { return charWidth * float64(utf8.RuneCountInString(text)) }

@@ -108,6 +108,7 @@ func (v *View) references() []reference {
 		{"root", CallList, &v.Roots, nil}, {"prune", CallList, &v.Pruned, nil}, {"flame", CallList, nil, &v.FlameZoom},
 		{"focus", RegionList, nil, &v.Focus}, {"topology", TopologyList, nil, &v.Topology},
 		{"picked", LocationList, &v.Picked, nil}, {"zoom", PositionList, &v.MapZoom, nil},
+		{"across.call", CallList, &v.Across.Call, nil},
 	}
 	outline := func(key string, list List, o *Outline) {
 		all = append(all, reference{key, list, &o.Selected, nil},

@@ -67,7 +67,9 @@ func (v *View) fields(metrics *cube.Metrics) []field {
 		set("picked", &v.Picked), set("zoom", &v.MapZoom), whole("topology", &v.Topology), word("fold", &v.Fold),
 		flag("messages", &v.Messages), word("advice", &v.Advice),
 		word("band", &v.Band.Context), number("band.low", &v.Band.Low), number("band.high", &v.Band.High),
-		word("band.side", &v.Band.Side),
+		word("band.side", &v.Band.Side), flag("band.groups", &v.Band.Groups),
+		flag("threads", &v.Threads), word("plot", &v.Plot), flag("absolute", &v.Absolute), flag("inner", &v.Inner),
+		word("across", &v.Across.Metric), word("across.of", &v.Across.Of), set("across.call", &v.Across.Call),
 	)
 }
 

@@ -64,6 +64,19 @@ type View struct {
 	Topology cube.ID
 	Fold     string // for each dimension of the topology "x", "y" or the index of a slice, separated by commas
 	Messages bool   // the traffic matrix shows how many, not their bytes
+
+	Threads  bool   // pictures of behaviour compare threads, not ranks
+	Plot     string // what the groups tab draws in place of its list
+	Across   Quantity
+	Absolute bool // maps of calls and of iterations are coloured by values, not by differences from the mean
+	Inner    bool // each iteration shows only its counterpart of the selected call
+}
+
+// A Quantity is what runs across a scatter plot. The zero value leaves the choice to the plot.
+type Quantity struct {
+	Metric string    // a unique name, or "" for the selected metrics
+	Of     string    // "own" or "inclusive" for a value of Call, or else "selection" or "program"
+	Call   arrow.Set // at most one
 }
 
 // Comparing is the part of a view that only a comparison has.
@@ -83,6 +96,7 @@ type Band struct {
 	Low, High float64
 	Context   string // the query of the view that gives the values, or "" for no band
 	Side      string // whose values they are, in a comparison
+	Groups    bool   // the values are the numbers of the locations' groups
 }
 
 // An Outline is the state of one tree.
