@@ -150,6 +150,17 @@ func TestIterationsOfAnMPIProgram(t *testing.T) {
 		}
 	}
 
+	l.must(binary, "export", "out", "-o", "page.html")
+	page, _ := os.ReadFile(l.path("page.html"))
+	if !strings.Contains(string(page), ">Time per iteration of step<") {
+		t.Error("the exported page has no picture of the iterations")
+	}
+	// Iterations count as their loop, so both ranks have 110 visits of work, and 200 of step.
+	groups := mustRun(t, "groups", l.path("out"), "--metric", "visits", "--region", "step")
+	if !strings.HasPrefix(groups, "2 ranks behave alike") || !strings.Contains(groups, "200 in step\n") || !strings.Contains(groups, "110 in work\n") {
+		t.Errorf("the groups are\n%s", groups)
+	}
+
 	l.must(append([]string{binary, "run", "-o", "only", "--only", "step"}, mpich.launch(2, "./app")...)...)
 	p = l.profile("only")
 	p.wantExactly("visits", map[string]float64{"app/main/MPI_Init": 0, "app/main/step/iteration=99/MPI_Barrier": 2})

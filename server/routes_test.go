@@ -93,6 +93,7 @@ func paneMessages() (messages []messageCase) {
 		{"suggest", ""}, {"suggest", "other"}, {"tab", "source"}, {"tab", "flat"}, {"mode", "external:{other}"},
 		{"threshold", "1"}, {"show-metric", "work"}, {"show-region", "0"},
 		{"layout", "linked"}, {"scale", "max"}, {"rank", "region"}, {"show-change", "0"}, {"side", "0:C"},
+		{"tab", "ranks"}, {"plot", "scatter"}, {"across-of", "program"},
 		{"show-finding", "x"}, {"advance", ""}, {"resume", "external={other}"},
 	} {
 		add(action[0], action[1])

@@ -43,7 +43,7 @@ func classify(table *mat.Dense) (groupOf []uint8, groups int, spread float64) {
 	groupOf, leaves := cover(table)
 	root := join(leaves)
 	typical := floats.Norm(root.mean, 1)
-	root.mark(typical, root.count == 2)
+	root.mark(typical, large, root.count == 2)
 	found := root.cut(MostGroups, func(c *cluster) bool { return c.apart })
 	slices.SortStableFunc(found, func(a, b *cluster) int { return cmp.Compare(b.count, a.count) })
 	var groupOfLeaf [mostLeaves]uint8
@@ -171,7 +171,8 @@ func (c *cluster) cut(most int, may func(*cluster) bool) []*cluster {
 
 // mark looks for a step in the heights of the joins, and not only at the top one, because many evenly spaced groups
 // look like one blur from there. Single rows have no width, so they are no evidence unless there are only two.
-func (c *cluster) mark(typical float64, pair bool) {
+// Without a step, parts must differ by enough. That rises as a blur is cut, so that a wide one gives only a few bands.
+func (c *cluster) mark(typical, enough float64, pair bool) {
 	for most := 2; most <= min(len(c.leaves), 2*MostGroups) && (float64(most) < c.count || pair); most++ {
 		var undone []*cluster
 		parts := c.cut(most, func(*cluster) bool { return true })
@@ -185,14 +186,15 @@ func (c *cluster) mark(typical float64, pair bool) {
 				join.apart = true
 			}
 			for _, part := range parts {
-				part.mark(typical, false)
+				part.mark(typical, enough, false)
 			}
 			return
 		}
 	}
-	if c.apart = c.difference(typical) >= large; c.apart {
-		c.parts[0].mark(typical, false)
-		c.parts[1].mark(typical, false)
+	if c.apart = c.difference(typical) >= enough; c.apart {
+		for _, part := range c.parts {
+			part.mark(typical, max(enough, 0.6*c.difference(typical)), false)
+		}
 	}
 }
 

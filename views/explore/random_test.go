@@ -4,6 +4,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -24,6 +25,11 @@ func randomAction(r *rand.Rand, s *Session, page *Page) Action {
 	if s.c != nil && r.IntN(4) == 0 {
 		a.Do = word("scale", "layout", "baseline", "subject", "side", "rank", "show-change", "turn")
 		a.Arg = word("total", "mean", "max", "linked", "aligned", "A", "B", "C", "0:B", "1:A", "2:C", "2:A", "9:A", "0:", "region", "1", "3")
+		return a
+	}
+	if controls := slices.Concat(p.Controls, p.Across); controls != nil && r.IntN(3) == 0 {
+		control := controls[r.IntN(len(controls))]
+		a.Do, a.Arg = control.Command, oneOf(control.Choices)
 		return a
 	}
 	switch r.IntN(14) {
@@ -115,6 +121,7 @@ func TestRandomUse(t *testing.T) {
 		t.Run(strconv.Itoa(int(seed)), func(t *testing.T) {
 			wander(t, small(), seed, 400)
 			wander(t, plume, seed, 80)
+			visit(t, stepping(), "call.tab=iterations&system.tab=groups").wander(seed, 150)
 			wander(t, cubetest.New("main", 1, 1), seed, 100)
 		})
 	}
@@ -142,6 +149,7 @@ func FuzzLink(f *testing.F) {
 	f.Add("call.tab=callers&focus=9&callers=3&root=1&prune=2&threshold=5&band=metric%3Dwait&band.high=4")
 	f.Add(`view=stored&define={"name":"x","expression":"1"}&metric=x&call.tab=flame&flame=2&call.level=-1`)
 	f.Add("call.tab=flat&flat=0-99&system.tab=distribution&system.mode=external&external=x&metric=")
+	f.Add("system.tab=groups&plot=scatter&across=count&across.of=own&across.call=9&call.tab=ranks&band=threads%3D1&band.groups=1")
 	profile := NewProfile(small())
 	f.Fuzz(func(t *testing.T, query string) {
 		link := NewSession(profile, surroundings{profile}, query).Render().Query

@@ -91,7 +91,7 @@ func (s *Session) callsTitle() string {
 }
 
 func (s *Session) acrossControls() []Control {
-	metrics := []Choice{{Title: "the selected metric"}}
+	metrics := []Choice{{Title: "the same metric"}}
 	for _, id := range s.e.Metrics.Visible() {
 		m := s.e.Metrics.List[id]
 		if s.tree(view.Metrics).isShown(id) || m.Name == s.view.Across.Metric {
@@ -155,6 +155,9 @@ func (s *Session) scatter() *picture.Picture {
 }
 
 func correlation(r float64, members *behaviour.Members) string {
+	if members.Len() < 3 {
+		return "Too few " + members.Noun() + "s for a correlation"
+	}
 	if !stats.Defined(r) {
 		return "No correlation: a value is the same throughout"
 	}

@@ -12,7 +12,7 @@ func CallMapLines(canvas Canvas) int {
 // CallMap draws a row for each call, with members running across. A call is named along with its caller.
 func (s *Sheet) CallMap(canvas Canvas, name func(line int) (call, caller string)) *Picture {
 	const means = 58
-	left := math.Floor(min(300, 0.36*canvas.Width))
+	left := math.Floor(min(300, 0.4*canvas.Width))
 	m := sheetMap{Picture: &Picture{Canvas: canvas}, Sheet: s}
 	m.lines = newRuler(callMapTop, callMapLine*float64(len(s.Lines)), len(s.Lines), 1, true)
 	m.members = newRuler(left, canvas.Width-left-means-margin, s.Members.Len(), s.PerCell, false)
@@ -27,13 +27,13 @@ func (s *Sheet) CallMap(canvas Canvas, name func(line int) (call, caller string)
 	m.members.mark(m.Picture, callMapTop-6, s.SelectedMembers)
 	m.lines.mark(m.Picture, left-6, m.selectedLines())
 	for line := range s.Lines {
-		y, room, colour := m.lines.offset(line)+14, left-margin-12, m.Theme.Text
+		y, room, colour := m.lines.offset(line)+14, (left-margin-10)/1.08, m.Theme.Text
 		if s.Selected.Has(s.Calls[line]) {
 			colour = m.Theme.Accent
 		}
 		call, caller := name(line)
-		m.label(margin, y, "", colour, fit(call, room))
-		m.label(left-10, y, "end", m.Theme.Faint, fit(caller, room-1.15*textWidth(call)-8))
+		m.label(margin, y, "", colour, fitEnds(call, room))
+		m.label(left-10, y, "end", m.Theme.Faint, fit(caller, room-1.05*textWidth(call)-8))
 		m.label(m.Width-margin, y, "end", m.Theme.Text, s.format(s.Lines[line].Mean))
 	}
 	return m.Picture

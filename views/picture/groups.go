@@ -120,7 +120,7 @@ func (l GroupList) drawTrait(p *Picture, trait behaviour.Trait, top, largest flo
 		p.rectangle(zero-0.5, top, 1, traitLine, p.Theme.Line)
 	}
 	p.label(margin+figures-8, top+12, "end", p.Theme.Text, figure.String())
-	p.label(margin+figures, top+12, "", p.Theme.Text, fit(l.Region(trait.Region), p.Width-2*margin-figures-bars-10))
+	p.label(margin+figures, top+12, "", p.Theme.Text, fitEnds(l.Region(trait.Region), p.Width-2*margin-figures-bars-20))
 	p.rectangle(zero+min(0, math.Copysign(length, share)), top+4, length, 8, colour)
 }
 

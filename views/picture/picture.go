@@ -114,6 +114,15 @@ func fit(text string, width float64) string {
 	}
 }
 
+// fitEnds is fit that leaves out the middle, since names often differ only in their last part or in a line number.
+func fitEnds(name string, width float64) string {
+	runes, room := []rune(name), int(width/charWidth)
+	if len(runes) <= room || room < 4 {
+		return fit(name, width)
+	}
+	return string(runes[:room/3]) + "…" + string(runes[len(runes)-(room-1-room/3):])
+}
+
 // touched returns the first and last of n cells of a size that lie between two offsets. First > last means none.
 func touched(from, to, size float64, n int) (first, last int) {
 	return int(min(float64(n), max(0, math.Floor(from/size)))), int(max(-1, min(float64(n-1), math.Floor(to/size))))
