@@ -1,6 +1,7 @@
 package behaviour
 
 import (
+	"cmp"
 	"errors"
 	"math"
 	"slices"
@@ -39,8 +40,16 @@ type Group struct {
 	Title              string  // as in "ranks 0–2, 5"
 	Hosts              string  // the nodes, if it is all that runs on a few of them
 	Mean               float64 // of a member's whole value
-	// Traits are where it differs most from all other members. The only group has its largest functions.
+	// Traits are where it differs most from all other members, the most telling first. The only group has its
+	// largest functions.
 	Traits []Trait
+}
+
+// Leading returns the most telling traits, with the largest difference first.
+func (g Group) Leading(most int) []Trait {
+	return slices.SortedStableFunc(slices.Values(g.Traits[:min(most, len(g.Traits))]), func(a, b Trait) int {
+		return cmp.Compare(math.Abs(b.Difference()), math.Abs(a.Difference()))
+	})
 }
 
 // A Trait is a function's mean own value in a group, and outside it.
@@ -71,7 +80,7 @@ func Find(e *cube.Experiment, q Question) (*Grouping, error) {
 	// What sets one group apart may share its pool with what sets another apart. With a column of its own, it cannot.
 	again := false
 	for _, group := range g.Groups {
-		for _, trait := range group.Traits[:min(2, len(group.Traits))] {
+		for _, trait := range group.Leading(2) {
 			if !slices.ContainsFunc(columns, func(c column) bool { return c.region == trait.Region }) {
 				sizes[trait.Region], again = math.Inf(1), true
 			}

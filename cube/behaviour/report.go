@@ -77,7 +77,7 @@ func (r Request) Answer(e *cube.Experiment) (*Report, error) {
 			Title: group.Title, Size: group.Members.Len(), Nodes: group.Hosts, Mean: group.Mean,
 			Ranks: ranges(q.Members.numbers(group.Members, q.Members.Rank), "-"), Locations: ranges(group.Locations, "-"),
 		}
-		for _, trait := range group.Traits {
+		for _, trait := range group.Leading(len(group.Traits)) {
 			line := TraitReport{Region: e.Regions[trait.Region].Name, Mean: trait.Mean}
 			if len(g.Groups) > 1 {
 				line.Others = &trait.Others

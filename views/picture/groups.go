@@ -47,7 +47,7 @@ func (l GroupList) Draw(canvas Canvas) *Picture {
 	p.Height = max(p.Height, tops[len(l.Groups)])
 	for i, group := range l.Groups {
 		l.drawCard(p, uint8(i), tops[i], tops[i+1])
-		for j, trait := range group.Traits[:min(traits, len(group.Traits))] {
+		for j, trait := range group.Leading(traits) {
 			l.drawTrait(p, trait, tops[i]+cardHead+traitLine*float64(j), largest)
 		}
 	}
@@ -126,7 +126,7 @@ func (l GroupList) drawTrait(p *Picture, trait behaviour.Trait, top, largest flo
 
 func (l GroupList) describe(group behaviour.Group) string {
 	lines := []string{capital(group.Title), fmt.Sprintf("%s per %s", text.Readable(group.Mean, l.Unit), l.Members.Noun())}
-	for _, trait := range group.Traits {
+	for _, trait := range group.Leading(len(group.Traits)) {
 		line := fmt.Sprintf("%s in %s", text.Readable(trait.Mean, l.Unit), l.Region(trait.Region))
 		if len(l.Groups) > 1 {
 			line += fmt.Sprintf("; the others %s", text.Readable(trait.Others, l.Unit))
