@@ -9,6 +9,7 @@ import { switchTheme } from "./theme.js";
 import { acceptUploads } from "./uploads.js";
 
 const bar = one("#ticked");
+const pagesOfRuns = ["compare", "scaling", "trends"];
 
 /** @type {Set<string>} in the order of ticking, so that the first is a comparison's baseline; it outlasts a search */
 const ticks = new Set();
@@ -35,8 +36,8 @@ function showTicks() {
   bar.hidden = ticks.size === 0;
   one("output", bar).textContent = `${ticks.size} ticked`;
   for (const button of all(".action", bar)) button.hidden = button.hasAttribute("data-inside-trash") !== inTrash;
+  for (const page of pagesOfRuns) one(`[data-do=${page}]`).toggleAttribute("disabled", ticks.size < 2);
   const compare = one("[data-do=compare]");
-  compare.toggleAttribute("disabled", ticks.size < 2);
   compare.title = ticks.size < 2 ? "Tick another run to compare with" : "The first that you ticked is the baseline";
 }
 
@@ -132,10 +133,15 @@ function describe(row) {
   });
 }
 
+/** @param {string} page */
+function openTicked(page) {
+  location.assign(address(`${page}?${new URLSearchParams([...ticks].map((id) => ["run", id]))}`));
+}
+
 /** @type {Record<string, (event: Event) => unknown>} */
 const commands = {
   theme: switchTheme,
-  compare: () => location.assign(address(`compare?${new URLSearchParams([...ticks].map((id) => ["run", id]))}`)),
+  ...Object.fromEntries(pagesOfRuns.map((page) => [page, () => openTicked(page)])),
   tag: () =>
     ask("retag", {}, (fields) =>
       change([...ticks], { addTags: tagsIn(fields.get("add")), removeTags: tagsIn(fields.get("remove")) }),

@@ -1,4 +1,5 @@
-// The Share dialog. It shares the page's address, so a page needs only to keep its view there.
+// The Share dialog. It shares the page's address, so a page needs only to keep its view there. One whose address
+// does not name its runs has another in `data-shared`.
 
 import { load, watchForms } from "./access.js";
 import { all, around, dialog, one } from "./dom.js";
@@ -7,7 +8,7 @@ import { address } from "./home.js";
 const box = dialog("share");
 
 function source() {
-  const page = location.href.slice((location.origin + address("")).length);
+  const page = one("[data-shared]")?.dataset.shared ?? location.href.slice((location.origin + address("")).length);
   return address(`share?${new URLSearchParams({ page })}`);
 }
 

@@ -14,7 +14,7 @@ import (
 
 // Files holds the assets. Those in a folder are loaded only by the page whose script is there.
 //
-//go:embed *.css *.js *.svg timeline
+//go:embed *.css *.js *.svg study timeline
 var Files embed.FS
 
 // Folder returns the path that the assets are served under. It changes with them, so browsers may keep them for good.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -41,8 +42,11 @@ func modelCommand() *cobra.Command {
 		RunE:    work(func(cmd *cobra.Command, args []string) error { return m.run(cmd.OutOrStdout(), args) }),
 	}
 	choiceFlag(cmd, &m.format, "format", []string{"text", "json"}, "how to print")
-	choiceFlag(cmd, &m.over, "over", []string{string(compare.Means), string(compare.Maxima), string(compare.Totals)},
-		"how the processes of a run become one value")
+	var scales []string
+	for _, scale := range scaling.Scales {
+		scales = append(scales, string(scale))
+	}
+	choiceFlag(cmd, &m.over, "over", scales, "how the processes of a run become one value; elapsed is the mean of their main threads")
 	flags := cmd.Flags()
 	flags.StringArrayVar(&m.at, "at", nil, "predict this `POINT`, such as p=4096; may be repeated, and the last ranks the paths")
 	flags.StringSliceVar(&m.by, "by", nil, "use one or two `PARAMETERS`, which may be fields of the metadata (default: those that vary)")
@@ -63,18 +67,20 @@ func (m *modelling) run(out io.Writer, paths []string) error {
 	if err := m.runs.check(inputs); err != nil {
 		return err
 	}
-	if m.study, err = scaling.NewStudy(inputs, m.by); err != nil {
+	table, err := scaling.Tabulate(inputs, m.metric, compare.Scale(m.over))
+	if err != nil {
 		return err
+	}
+	if m.study, err = scaling.NewStudy(table, m.by); err != nil {
+		return err
+	} else if m.study.Unfit != nil {
+		return m.study.Unfit
 	}
 	if err := m.choosePoints(); err != nil {
 		return err
 	}
-	models, err := m.study.Models(m.metric, compare.Scale(m.over), m.inclusive)
-	if err != nil {
-		return err
-	}
-	scaling.Rank(models, m.points[len(m.points)-1])
-	for _, warning := range m.study.Warnings {
+	models := m.study.Rank(m.inclusive, m.points[len(m.points)-1])
+	for _, warning := range m.warnings() {
 		fmt.Fprintln(os.Stderr, "cubist:", text.Terminal(warning))
 	}
 	if m.format == "json" {
@@ -83,12 +89,17 @@ func (m *modelling) run(out io.Writer, paths []string) error {
 	return m.print(out, models)
 }
 
+func (m *modelling) warnings() []string {
+	return slices.Concat(m.study.Design.Warnings, m.study.Caveats())
+}
+
 func (m *modelling) choosePoints() error {
+	design := m.study.Design
 	if m.at == nil {
-		m.at = []string{m.study.Name(m.study.Points[len(m.study.Points)-1])}
+		m.at = []string{design.Name(design.Points[len(design.Points)-1])}
 	}
 	for _, typed := range m.at {
-		point, err := m.study.ParsePoint(typed)
+		point, err := design.ParsePoint(typed)
 		if err != nil {
 			return fmt.Errorf("--at: %w", err)
 		}
@@ -97,7 +108,7 @@ func (m *modelling) choosePoints() error {
 	return nil
 }
 
-func (m *modelling) document(models []scaling.CallModel) any {
+func (m *modelling) document(models []scaling.Ranked) any {
 	type entry struct {
 		Metric   string                `json:"metric"`
 		Callpath []string              `json:"callpath"`
@@ -107,33 +118,36 @@ func (m *modelling) document(models []scaling.CallModel) any {
 		Band     map[string][2]float64 `json:"band"`
 	}
 	entries := make([]entry, len(models))
-	for i, model := range models {
-		entries[i] = entry{m.metric, m.study.Path(model.Call), model.Formula(), model.Error, map[string]float64{}, map[string][2]float64{}}
+	for i, ranked := range models {
+		model := ranked.Model
+		entries[i] = entry{m.metric, m.study.Tree.Path(ranked.Call), model.Formula(), model.Error, map[string]float64{}, map[string][2]float64{}}
 		for k, typed := range m.at {
 			at := model.At(m.points[k])
 			entries[i].Predict[typed], entries[i].Band[typed] = at.Value, [2]float64{at.Low, at.High}
 		}
 	}
-	return map[string]any{"parameters": m.study.Parameters, "over": m.over, "warnings": m.study.Warnings, "models": entries}
+	return map[string]any{"parameters": m.study.Parameters, "over": m.over, "warnings": m.warnings(), "models": entries}
 }
 
-func (m *modelling) print(out io.Writer, models []scaling.CallModel) error {
-	unit := m.study.Metrics.List[m.study.Metrics.Find(m.metric)].Unit
+func (m *modelling) print(out io.Writer, models []scaling.Ranked) error {
+	unit := m.study.Unit
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "%s: %s over processes, from %d runs at %d points\n\n", text.Terminal(m.metric), m.over, m.study.Len(), len(m.study.Points))
+	fmt.Fprintf(table, "%s: %s over processes, from %d runs at %d points\n\n", text.Terminal(m.metric), m.over,
+		len(m.study.Runs), len(m.study.Design.Points))
 	for _, typed := range m.at {
 		fmt.Fprintf(table, "%s\t", text.Terminal(typed))
 	}
 	fmt.Fprintln(table, "Band\tFormula\tError\tCall path")
 	shown := models[:max(0, min(m.top, len(models)))]
-	for _, model := range shown {
+	for _, ranked := range shown {
+		model := ranked.Model
 		var at scaling.Prediction
 		for _, point := range m.points {
 			at = model.At(point)
 			fmt.Fprintf(table, "%s\t", text.Readable(at.Value, unit))
 		}
 		fmt.Fprintf(table, "%s to %s\t%s\t%.0f%%\t%s\n", text.Readable(at.Low, unit), text.Readable(at.High, unit),
-			text.Terminal(model.Formula()), 100*model.Error, text.Terminal(names.Path(m.study.Path(model.Call))))
+			text.Terminal(model.Formula()), 100*model.Error, text.Terminal(names.Path(m.study.Tree.Path(ranked.Call))))
 	}
 	if len(shown) < len(models) {
 		fmt.Fprintf(table, "\nand %s\n", text.Count(len(models)-len(shown), "smaller call path", "smaller call paths"))

@@ -48,6 +48,7 @@ func (d *Design) Fit(values []float64) *Model {
 		for _, c := range d.single[0] {
 			try(d.one, c)
 		}
+		d.tryTurns(samples, try)
 	} else {
 		d.tryPairs(samples, try)
 	}
@@ -64,6 +65,19 @@ func (m *Model) consider(f *fit) {
 		m.fits = slices.Insert(m.fits, at, *f)[:min(len(m.fits)+1, mostRivals+1)]
 		for m.fits[len(m.fits)-1].cost > m.fits[0].cost+rivalCost {
 			m.fits = m.fits[:len(m.fits)-1]
+		}
+	}
+}
+
+// tryTurns is for values that fall at first, as in strong scaling: work that is shared out, and a cost that grows.
+func (d *Design) tryTurns(samples []sample, try func(...*column)) {
+	if len(samples) < advisedValues || samples[1].mean >= samples[0].mean {
+		return
+	}
+	shared := d.single[0][slices.Index(growths, Growth{Above: -1, Below: 1})]
+	for _, c := range d.single[0] {
+		if c.grows() && c.Term[0].rarity == 0 {
+			try(d.one, shared, c)
 		}
 	}
 }
@@ -127,20 +141,26 @@ func (m *Model) Formula() string {
 	return strings.ReplaceAll(strings.Join(parts, " + "), "+ -", "- ")
 }
 
+// Value is [Model.At] without the band.
+func (m *Model) Value(p Point) float64 {
+	value, _ := m.fits[0].at(p)
+	if m.positive {
+		return max(0, value)
+	}
+	return value
+}
+
 // At predicts the value at a point.
 func (m *Model) At(p Point) Prediction {
-	at := Prediction{Low: math.Inf(1), High: math.Inf(-1)}
+	at := Prediction{Value: m.Value(p), Low: math.Inf(1), High: math.Inf(-1)}
 	for i := range m.fits {
 		f := &m.fits[i]
 		value, spread := f.at(p)
-		if i == 0 {
-			at.Value = value
-		}
 		reach := studentsT(f.freedom) * math.Sqrt(f.variance*spread)
 		at.Low, at.High = min(at.Low, value-reach), max(at.High, value+reach)
 	}
 	if m.positive {
-		at = Prediction{max(0, at.Value), max(0, at.Low), max(0, at.High)}
+		at.Low, at.High = max(0, at.Low), max(0, at.High)
 	}
 	return at
 }

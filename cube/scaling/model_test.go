@@ -52,7 +52,8 @@ func TestExactLawsAreRecoveredExactly(t *testing.T) {
 		}
 	}
 	for want, law := range map[string]func(Point) float64{
-		"7": func(Point) float64 { return 7 }, "2 * p": func(p Point) float64 { return 2 * p[0] },
+		"1 + 900 * p^-1 + 0.5 * p": func(p Point) float64 { return 1 + 900/p[0] + p[0]/2 },
+		"7":                        func(Point) float64 { return 7 }, "2 * p": func(p Point) float64 { return 2 * p[0] },
 	} {
 		if got := d.Fit(measure(runs, random, 0, law)).Formula(); got != want {
 			t.Errorf("%s came out as %s", want, got)
@@ -143,7 +144,7 @@ func TestParametersComeFromNamesAndRuns(t *testing.T) {
 		for _, path := range paths {
 			all = append(all, SizeOf(path, cubetest.New("main", 2, 1)))
 		}
-		if got, _ := Varying(all); strings.Join(got, " ") != want {
+		if got := Telling(all); strings.Join(got, " ") != want {
 			t.Errorf("%v vary in %v, want %s", paths, got, want)
 		}
 	}

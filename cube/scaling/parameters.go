@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"cubist/cube"
+	"cubist/cube/compare"
 	"cubist/cube/stats"
 )
 
@@ -22,8 +23,10 @@ const (
 
 var (
 	inName = regexp.MustCompile(`^([A-Za-z]+)=?(\d+(?:\.\d+)?)(?:[._,-]|$)`)
-	// serials number runs, and say nothing about their size.
-	serials = []string{"r", "rep", "run", "try", "job", "id"}
+	// serials number runs and versions, and say nothing about their size.
+	serials = []string{"r", "rep", "run", "try", "job", "id", "v", "version", "rev", "build", "nightly", "day", "date"}
+
+	errOneSize = errors.New("the points are too few: all runs have one size; name their folders as in app.p64.size25.r1")
 )
 
 // A Size is the numbers that describe a run.
@@ -35,18 +38,19 @@ type Size struct {
 // SizeOf reads a run's parameters from its system tree, and from a name such as lulesh.p64.size25.r1, which overrides
 // those. The name is that of its file or directory, or else of the directory that holds the file.
 func SizeOf(path string, e *cube.Experiment) Size {
-	processes, threads := e.System.Groups()
-	s := Size{map[string]float64{Processes: float64(processes), Threads: float64(threads)}, e.Attrs}
+	_, threads := e.System.Groups()
+	s := Size{map[string]float64{Processes: float64(compare.Processes(&e.System)), Threads: float64(threads)}, e.Attrs}
 	path = filepath.Clean(path)
-	found := numbersIn(filepath.Base(path))
+	found := NumbersIn(filepath.Base(path))
 	if len(found) == 0 && filepath.Ext(path) == ".cubex" {
-		found = numbersIn(filepath.Base(filepath.Dir(path)))
+		found = NumbersIn(filepath.Base(filepath.Dir(path)))
 	}
 	maps.Copy(s.named, found)
 	return s
 }
 
-func numbersIn(name string) map[string]float64 {
+// NumbersIn returns the parameters in a name such as lulesh.p64.size25.r1.
+func NumbersIn(name string) map[string]float64 {
 	found := map[string]float64{}
 	for at := range len(name) {
 		if at > 0 && !strings.Contains("._,-", name[at-1:at]) {
@@ -68,34 +72,53 @@ func (s Size) Get(name string) (float64, bool) {
 	return value, err == nil && stats.Defined(value)
 }
 
-// Varying returns the parameters that tell runs apart. One that only follows another, as cells may follow processes in
-// weak scaling, is left out.
-func Varying(sizes []Size) (names []string, err error) {
-	others := slices.DeleteFunc(slices.Sorted(maps.Keys(sizes[0].named)), func(n string) bool { return n == Processes || n == Threads })
-	distinct := 1
-	for _, name := range slices.Concat([]string{Processes}, others, []string{Threads}) {
-		if slices.ContainsFunc(sizes, func(s Size) bool { _, has := s.named[name]; return !has }) {
-			continue
-		}
+// Telling adds to some parameters each that tells more runs apart. One that only follows another, as cells may follow
+// processes in weak scaling, is left out.
+func Telling(sizes []Size, names ...string) []string {
+	distinct := func(names []string) int {
 		seen := map[string]bool{}
 		for _, s := range sizes {
 			var key []float64
-			for _, n := range append(names, name) {
-				key = append(key, s.named[n])
+			for _, name := range names {
+				value, _ := s.Get(name)
+				key = append(key, value)
 			}
 			seen[fmt.Sprint(key)] = true
 		}
-		if len(seen) > distinct {
-			names, distinct = append(names, name), len(seen)
+		return len(seen)
+	}
+	for _, name := range inAll(sizes, sizes[0].names()) {
+		if more := append(slices.Clip(names), name); distinct(more) > distinct(names) {
+			names = more
 		}
 	}
-	switch {
-	case len(names) == 0:
-		return nil, errors.New("the points are too few: all runs have one size; name their folders as in app.p64.size25.r1")
-	case len(names) > len(Point{}):
-		return nil, fmt.Errorf("the runs differ in %s, and a model has two parameters at most", strings.Join(names, ", "))
+	return names
+}
+
+// names lists the parameters apart from the metadata, the likeliest to matter first.
+func (s Size) names() []string {
+	others := slices.DeleteFunc(slices.Sorted(maps.Keys(s.named)), func(n string) bool { return n == Processes || n == Threads })
+	return slices.Concat([]string{Processes}, others, []string{Threads})
+}
+
+func inAll(sizes []Size, names []string) []string {
+	return slices.DeleteFunc(names, func(name string) bool {
+		return slices.ContainsFunc(sizes, func(s Size) bool { _, has := s.Get(name); return !has })
+	})
+}
+
+// Candidates returns the parameters and the fields of the metadata that all runs have as numbers, and not all alike.
+func Candidates(sizes []Size) []string {
+	names := sizes[0].names()
+	for _, attr := range sizes[0].attrs {
+		if !slices.Contains(names, attr.Key) {
+			names = append(names, attr.Key)
+		}
 	}
-	return names, nil
+	return slices.DeleteFunc(inAll(sizes, names), func(name string) bool {
+		first, _ := sizes[0].Get(name)
+		return !slices.ContainsFunc(sizes, func(s Size) bool { value, _ := s.Get(name); return value != first })
+	})
 }
 
 // ParsePoint reads values for a design's parameters, as in "p=1024,size=30".

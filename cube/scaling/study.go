@@ -3,99 +3,129 @@ package scaling
 import (
 	"cmp"
 	"fmt"
-	"runtime"
 	"slices"
-	"sync"
+	"strings"
 
+	"cubist/arrow"
 	"cubist/cube"
-	"cubist/cube/algebra"
 	"cubist/cube/compare"
-	"cubist/cube/stats"
+	"cubist/cube/text"
 )
 
 // A Study is runs of one program at several sizes.
 type Study struct {
-	*compare.Runs
-	*Design
-	names []string
+	*Table
+	Parameters []string
+	Runs       []Run
+	// Design is nil if the points allow no model, and Unfit then says why.
+	Design *Design
+	Unfit  error
 }
 
-// NewStudy lines runs up. Their names are their paths. Without parameters, it takes those that vary.
-func NewStudy(inputs []algebra.Input, parameters []string) (s *Study, err error) {
-	s = new(Study)
-	var sizes []Size
-	var experiments []*cube.Experiment
-	for _, in := range inputs {
-		sizes, experiments, s.names = append(sizes, SizeOf(in.Name, in.Experiment)), append(experiments, in.Experiment), append(s.names, in.Name)
-	}
+// A Run is one of a table's runs, and the point at which it was made.
+type Run struct {
+	Index int
+	Point Point
+}
+
+// NewStudy places runs by one or two parameters. Without any, it takes those that vary.
+func NewStudy(t *Table, parameters []string) (*Study, error) {
 	if len(parameters) == 0 {
-		if parameters, err = Varying(sizes); err != nil {
-			return nil, err
+		if parameters = Telling(t.Sizes); parameters == nil {
+			return nil, errOneSize
+		} else if len(parameters) > len(Point{}) {
+			return nil, fmt.Errorf("the runs differ in %s, and a model has two parameters at most", strings.Join(parameters, ", "))
 		}
 	} else if len(parameters) > len(Point{}) {
 		return nil, fmt.Errorf("a model has two parameters at most, not %d", len(parameters))
 	}
-	points := make([]Point, len(inputs))
-	for run, size := range sizes {
+	runs := make([]Run, len(t.Sizes))
+	for i, size := range t.Sizes {
+		runs[i].Index = i
 		for k, name := range parameters {
 			var ok bool
-			if points[run][k], ok = size.Get(name); !ok {
-				return nil, fmt.Errorf("%s has no number called %q, in its name or in its metadata", inputs[run].Name, name)
+			if runs[i].Point[k], ok = size.Get(name); !ok {
+				return nil, fmt.Errorf("%s has no number called %q, in its name or in its metadata", t.Names[i], name)
 			}
 		}
 	}
-	if s.Design, err = NewDesign(parameters, points); err == nil {
-		s.Runs = compare.Align(experiments...)
-	}
-	return s, err
+	return newStudy(t, parameters, runs), nil
 }
 
-// A CallModel is that of one call path.
-type CallModel struct {
-	*Model
-	Call cube.ID
+func newStudy(t *Table, parameters []string, runs []Run) *Study {
+	s := &Study{Table: t, Parameters: parameters, Runs: runs}
+	var points []Point
+	for _, run := range runs {
+		points = append(points, run.Point)
+	}
+	s.Design, s.Unfit = NewDesign(parameters, points)
+	return s
 }
 
-// Models fits each call path that has a metric, by its own value or with all below it.
-func (s *Study) Models(metric string, scale compare.Scale, inclusive bool) ([]CallModel, error) {
-	id, err := s.Metrics.Lookup(metric)
-	if err != nil {
-		return nil, err
+// Along returns the study of the runs that have one value of the second parameter, in the first alone.
+func (s *Study) Along(second float64) *Study {
+	return newStudy(s.Table, s.Parameters[:1], slices.DeleteFunc(slices.Clone(s.Runs), func(r Run) bool { return r.Point[1] != second }))
+}
+
+// Values returns those that the runs have of the first or the second parameter, in ascending order.
+func (s *Study) Values(parameter int) (values []float64) {
+	for _, run := range s.Runs {
+		values = append(values, run.Point[parameter])
 	}
-	each, err := s.EachByCall(scale, s.Metrics.Whole(id))
-	if err != nil {
-		return nil, err
+	slices.Sort(values)
+	return slices.Compact(values)
+}
+
+// Caveats say why the values may mislead.
+func (s *Study) Caveats() (warnings []string) {
+	if mixed := Telling(s.Sizes, s.Parameters...); len(mixed) > len(s.Parameters) {
+		warnings = append(warnings,
+			fmt.Sprintf("Runs that differ in %s count as repetitions of one point.", strings.Join(mixed[len(s.Parameters):], " and ")))
 	}
-	if run := slices.IndexFunc(each, func(values []float64) bool { return values == nil }); run >= 0 {
-		return nil, fmt.Errorf("%s has not measured %s", s.names[run], metric)
+	threadsVary := slices.ContainsFunc(s.Sizes, func(size Size) bool { return size.named[Threads] != s.Sizes[0].named[Threads] })
+	if threadsVary && text.Symbol(s.Unit) == "s" && (s.Over == compare.Means || s.Over == compare.Maxima) {
+		warnings = append(warnings, "The runs differ in threads, and a process counts as the sum of its threads. "+
+			"For the time that passes, take “elapsed” in place of “"+string(s.Over)+"”.")
 	}
-	models := make([]CallModel, s.Calls.Tasks) // task trees repeat what the program's trees hold
-	var fitting sync.WaitGroup
-	workers := cube.ID(runtime.GOMAXPROCS(0))
-	for first := range workers {
-		fitting.Go(func() {
-			values := make([]float64, len(each))
-			for call := first; call < s.Calls.Tasks; call += workers {
-				for run := range values {
-					if values[run] = each[run][s.Calls.Slot(call, inclusive)]; !stats.Defined(values[run]) {
-						values[run] = 0
-					}
+	return warnings
+}
+
+// Model fits one call path, by its own value or with all below it. It is nil for one that is zero in all runs.
+func (s *Study) Model(call cube.ID, inclusive bool) *Model {
+	values := make([]float64, len(s.Runs))
+	for i, run := range s.Runs {
+		values[i] = s.Value(run.Index, call, inclusive)
+	}
+	if s.Design == nil || !slices.ContainsFunc(values, func(v float64) bool { return v != 0 }) {
+		return nil
+	}
+	return s.Design.Fit(values)
+}
+
+// A Ranked is a call path with its value at some point.
+type Ranked struct {
+	Call  cube.ID
+	Value float64
+	Model *Model // nil where the value was measured
+}
+
+// Rank sorts the call paths by their value at a point, the largest first. Without a design, it takes the mean of the
+// runs at that point.
+func (s *Study) Rank(inclusive bool, at Point) []Ranked {
+	const perJob = 256
+	// Task trees repeat what the program's trees hold.
+	ranking := slices.Concat(arrow.Split(int(s.Tree.Calls.Tasks), perJob, func(from, to int) (part []Ranked) {
+		for call := cube.ID(from); call < cube.ID(to); call++ {
+			if s.Design == nil {
+				if mean := s.Measure(call, inclusive, at).Mean; mean != 0 {
+					part = append(part, Ranked{call, mean, nil})
 				}
-				if slices.ContainsFunc(values, func(v float64) bool { return v != 0 }) {
-					models[call] = CallModel{s.Fit(values), call}
-				}
+			} else if m := s.Model(call, inclusive); m != nil {
+				part = append(part, Ranked{call, m.Value(at), m})
 			}
-		})
-	}
-	fitting.Wait()
-	return slices.DeleteFunc(models, func(m CallModel) bool { return m.Model == nil }), nil
-}
-
-// Rank sorts models by their value at a point, the largest first.
-func Rank(models []CallModel, at Point) {
-	values := make(map[cube.ID]float64, len(models))
-	for _, m := range models {
-		values[m.Call] = m.At(at).Value
-	}
-	slices.SortStableFunc(models, func(a, b CallModel) int { return cmp.Compare(values[b.Call], values[a.Call]) })
+		}
+		return part
+	})...)
+	slices.SortFunc(ranking, func(a, b Ranked) int { return cmp.Or(cmp.Compare(b.Value, a.Value), cmp.Compare(a.Call, b.Call)) })
+	return ranking
 }

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"cubist/cube"
 	"cubist/cube/cubex"
 	"cubist/cube/output"
 	"cubist/cube/synth"
@@ -29,13 +30,17 @@ func generate(dir string, shapes []synth.Shape) error {
 }
 
 func writeShape(path string, shape synth.Shape, spec string) error {
+	e := shape.Experiment()
+	e.Spec = spec
+	return writeProfile(path, e)
+}
+
+func writeProfile(path string, e *cube.Experiment) error {
 	file, err := output.Create(path, true)
 	if err != nil {
 		return err
 	}
 	defer file.Discard()
-	e := shape.Experiment()
-	e.Spec = spec
 	if err := cubex.Write(file, e); err != nil {
 		return err
 	}

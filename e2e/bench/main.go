@@ -33,7 +33,8 @@ func main() {
 	flag.IntVar(&o.runs, "runs", 3, "take the best of this many runs")
 	flag.DurationVar(&o.peerLimit, "cubelib", 3*time.Minute, "stop CubeLib after this long; 0 leaves it out")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: bench [flags]\n       bench generate DIR\n       bench library DIR\n       bench [flags] traces DIR")
+		fmt.Fprintln(os.Stderr, "usage: bench [flags]\n       bench generate DIR\n       bench library DIR\n       bench [flags] traces DIR\n"+
+			"       bench [flags] models DIR")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
@@ -47,6 +48,8 @@ func main() {
 		err = o.openInTurn(context.Background(), flag.Arg(1))
 	case flag.NArg() == 2 && flag.Arg(0) == "traces" && o.runs > 0:
 		err = o.timeDecoding(flag.Arg(1))
+	case flag.NArg() == 2 && flag.Arg(0) == "models" && o.runs > 0:
+		err = o.timeModels(context.Background(), flag.Arg(1))
 	default:
 		flag.Usage()
 		os.Exit(2)

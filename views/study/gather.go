@@ -1,0 +1,122 @@
+package study
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"cubist/cube"
+	"cubist/cube/algebra"
+	"cubist/cube/compare"
+	"cubist/cube/pieces"
+	"cubist/cube/remap"
+	"cubist/cube/report"
+	"cubist/cube/scaling"
+)
+
+// An Opened is a run with its experiment, which is nil if the run is left out.
+type Opened struct {
+	Run
+	*cube.Experiment
+}
+
+// Gathered is all that the Scaling page needs of its runs for one metric, so that they can be closed. It is safe for
+// concurrent use.
+type Gathered struct {
+	table         *scaling.Table
+	used, leftOut []Run // those that are used are in the table's order
+	metrics       []Choice
+	title         string // of the metric
+
+	latest struct {
+		sync.Mutex
+		key     string
+		ranking []scaling.Ranked
+	}
+}
+
+// Incomplete says why a run must not be taken for a fast one.
+func Incomplete(reason string) string { return "It is incomplete: " + reason + "." }
+
+// Gather reads a metric from each complete run that has it. Its defaults are time, and for that the time that elapses.
+func Gather(runs []Opened, metric, over string) (*Gathered, error) {
+	g, scale := new(Gathered), compare.Scale(over)
+	var inputs []algebra.Input
+	for _, run := range runs {
+		if run.Experiment != nil && g.metrics == nil {
+			if g.metrics = metricsOf(run.Experiment); metric == "" && g.metrics != nil {
+				metric = g.metrics[max(0, slices.IndexFunc(g.metrics, func(c Choice) bool { return c.Value == "time" }))].Value
+			}
+		}
+		if e := run.with(metric); e == nil {
+			g.leftOut = append(g.leftOut, run.Run)
+		} else {
+			g.used, inputs = append(g.used, run.Run), append(inputs, algebra.Input{Name: run.Title, Experiment: e})
+			g.title = cmp.Or(e.Metrics.List[e.Metrics.Find(metric)].Title, metric)
+		}
+	}
+	if over == "" && metric == "time" {
+		scale = scaling.Elapsed
+	} else if scale = cmp.Or(scale, compare.Means); !slices.Contains(scaling.Scales, scale) {
+		return nil, errors.New("over must be mean, max, total or elapsed")
+	}
+	if inputs == nil {
+		return nil, fmt.Errorf("no run can be used. %s: %s", g.leftOut[0].Title, g.leftOut[0].LeftOut)
+	}
+	var err error
+	g.table, err = scaling.Tabulate(inputs, metric, scale)
+	return g, err
+}
+
+// with returns the experiment that has a metric, as it is stored or else remapped. Without one, it notes the reason.
+func (o *Opened) with(metric string) *cube.Experiment {
+	e := o.Experiment
+	if e == nil {
+		return nil
+	}
+	if o.Shape = report.Size(e); e.Attrs.Get(pieces.IncompleteKey) != "" {
+		o.LeftOut = Incomplete(e.Attrs.Get(pieces.IncompleteKey))
+		return nil
+	}
+	if e.Metrics.Find(metric) == cube.None {
+		e = remapped(e)
+	}
+	if e.Metrics.Find(metric) == cube.None {
+		o.LeftOut = fmt.Sprintf("It has not measured %.80q.", metric)
+		return nil
+	}
+	return e
+}
+
+func remapped(stored *cube.Experiment) *cube.Experiment {
+	if e, err := remap.Apply(stored); err == nil {
+		return e
+	}
+	return stored // whose own page reports the fault
+}
+
+func metricsOf(stored *cube.Experiment) (choices []Choice) {
+	e := remapped(stored)
+	for _, id := range e.Metrics.Visible() {
+		if m := e.Metrics.List[id]; !remap.IsZero(e, id) {
+			choices = append(choices, Choice{m.Name, strings.Repeat("\u2003", int(e.Metrics.Depth[id])) + cmp.Or(m.Title, m.Name)})
+		}
+	}
+	return choices
+}
+
+// rank remembers the latest ranking, since most clicks leave it as it is. It has no models, which are large.
+func (g *Gathered) rank(s *scaling.Study, inclusive bool, at scaling.Point) []scaling.Ranked {
+	g.latest.Lock()
+	defer g.latest.Unlock()
+	if key := fmt.Sprint(s.Parameters, s.Runs, inclusive, at); key != g.latest.key {
+		g.latest.key, g.latest.ranking = key, s.Rank(inclusive, at)
+		for i := range g.latest.ranking {
+			g.latest.ranking[i].Model = nil
+		}
+	}
+	return g.latest.ranking
+}
