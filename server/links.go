@@ -116,7 +116,11 @@ func (s *Server) titlesOf(page string) (titles []string) {
 		}
 		titles = append(titles, title)
 	}
-	return slices.Compact(titles)
+	const most = 8
+	if titles = slices.Compact(titles); len(titles) > most+1 {
+		titles = append(titles[:most], text.Whole(len(titles)-most)+" other runs")
+	}
+	return titles
 }
 
 // pushCommand tells only an admin where files lie.

@@ -1,6 +1,7 @@
 package scaling
 
 import (
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -61,41 +62,100 @@ func TestExactLawsAreRecoveredExactly(t *testing.T) {
 	}
 }
 
-// Each law has a constant of up to the term's size in the middle of the range.
-func TestGrowthIsRecoveredFromNoisyRuns(t *testing.T) {
-	const cases = 100
+const noise = 0.02
+
+// A seeded case is a constant plus one growth. The constant is random, up to the growth's size at the middle point.
+type seeded struct {
+	growth Growth
+	law    func(Point) float64
+	values []float64
+}
+
+// laws are the constant and every growth that a formula can have.
+var laws = append([]Growth{{}}, growths...)
+
+func seededCases(runs []Point) (cases []seeded) {
 	random := rand.New(rand.NewPCG(2, 2))
-	for _, repetitions := range []int{1, 5} {
-		d, runs := design(t, repetitions, ranks, nil)
+	for _, growth := range laws {
+		for range 100 {
+			constant := random.Float64() * growth.at(runs[len(runs)/2][0])
+			law := func(p Point) float64 { return constant + growth.at(p[0]) }
+			cases = append(cases, seeded{growth, law, measure(runs, random, noise, law)})
+		}
+	}
+	return cases
+}
+
+func TestGrowthIsRecoveredFromNoisyRuns(t *testing.T) {
+	for _, c := range []struct {
+		sizes       []float64
+		repetitions int
+		least       float64 // share of all laws
+	}{
+		{ranks, 1, 0.75}, // too close to tell all apart: see BenchmarkBestPossibleRecovery
+		{ranks, 5, 0.9},
+		{[]float64{4, 16, 64, 256, 1024}, 1, 0.9},
+		{[]float64{2, 4, 8, 16, 32, 64, 128, 256}, 1, 0.9},
+	} {
+		d, runs := design(t, c.repetitions, c.sizes, nil)
 		var right, all [2]float64 // of the plain laws, and of all
-		covered := 0.0
-		for _, growth := range append([]Growth{{}}, growths...) {
-			for range cases {
-				constant := random.Float64() * growth.at(16)
-				law := func(p Point) float64 { return constant + growth.at(p[0]) }
-				m := d.Fit(measure(runs, random, 0.02, law))
-				found := Term{}
-				if terms := m.Terms(); terms != nil {
-					found = terms[0]
-				}
-				for kind := range all {
-					if kind == 1 || growth.rarity == 0 {
-						if all[kind]++; found[0] == growth {
-							right[kind]++
-						}
+		covered, far := 0.0, Point{4 * slices.Max(c.sizes)}
+		for _, seeded := range seededCases(runs) {
+			m := d.Fit(seeded.values)
+			for kind := range all {
+				if kind == 1 || seeded.growth.rarity == 0 {
+					if all[kind]++; len(m.Terms()) < 2 && append(m.Terms(), Term{})[0][0] == seeded.growth {
+						right[kind]++
 					}
 				}
-				if at, truth := m.At(Point{256}), law(Point{256}); at.Low <= truth && truth <= at.High {
-					covered++
-				}
+			}
+			if at, truth := m.At(far), seeded.law(far); at.Low <= truth && truth <= at.High {
+				covered++
 			}
 		}
-		t.Logf("%d repetitions: %.1f%% of plain laws, %.1f%% of all; the band has the truth in %.1f%%",
-			repetitions, 100*right[0]/all[0], 100*right[1]/all[1], 100*covered/all[1])
-		if right[0] < 0.9*all[0] || covered < 0.9*all[1] {
+		t.Logf("%v × %d: %.1f%% of plain laws, %.1f%% of all; the band has the truth in %.1f%%",
+			c.sizes, c.repetitions, 100*right[0]/all[0], 100*right[1]/all[1], 100*covered/all[1])
+		if right[0] < 0.9*all[0] || right[1] < c.least*all[1] || covered < 0.9*all[1] {
 			t.Error("that is too few")
 		}
 	}
+}
+
+// The best possible choice is the likeliest law for one who knows the noise, and how the constants were drawn.
+func BenchmarkBestPossibleRecovery(b *testing.B) {
+	const constants = 40
+	_, runs := design(b, 1, ranks, nil)
+	shapes := map[Growth][][]float64{}
+	for _, growth := range laws {
+		for i := range constants {
+			var logs []float64
+			for _, p := range ranks {
+				logs = append(logs, math.Log((float64(i)+0.5)/constants*growth.at(ranks[2])+growth.at(p)))
+			}
+			shapes[growth] = append(shapes[growth], logs)
+		}
+	}
+	cases, right := seededCases(runs), 0.0
+	for _, seeded := range cases {
+		var logs []float64
+		for _, v := range seeded.values {
+			logs = append(logs, math.Log(v))
+		}
+		likelihood := map[Growth]float64{}
+		for growth, all := range shapes {
+			for _, shape := range all {
+				var sum, squares float64
+				for i, v := range logs {
+					sum, squares = sum+v-shape[i], squares+(v-shape[i])*(v-shape[i])
+				}
+				likelihood[growth] += math.Exp((sum*sum/float64(len(logs)) - squares) / (2 * noise * noise)) // at any scale
+			}
+		}
+		if likelihood[seeded.growth] == slices.Max(slices.Collect(maps.Values(likelihood))) {
+			right += 100 / float64(len(cases))
+		}
+	}
+	b.ReportMetric(right, "%right")
 }
 
 func TestTwoParameters(t *testing.T) {
@@ -111,7 +171,7 @@ func TestTwoParameters(t *testing.T) {
 		right := 0
 		for range 50 {
 			var terms []string
-			for _, term := range d.Fit(measure(runs, random, 0.02, law)).Terms() {
+			for _, term := range d.Fit(measure(runs, random, noise, law)).Terms() {
 				terms = append(terms, term.Text(d.Parameters))
 			}
 			if strings.Join(terms, ", ") == want {
@@ -153,7 +213,7 @@ func TestParametersComeFromNamesAndRuns(t *testing.T) {
 func BenchmarkFit(b *testing.B) {
 	for name, second := range map[string][]float64{"one parameter": nil, "two parameters": sizes} {
 		d, runs := design(b, max(1, 5-len(second)), ranks, second)
-		values := measure(runs, rand.New(rand.NewPCG(4, 4)), 0.02, func(p Point) float64 { return 9 + p[0]*(1+p[1]) })
+		values := measure(runs, rand.New(rand.NewPCG(4, 4)), noise, func(p Point) float64 { return 9 + p[0]*(1+p[1]) })
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				d.Fit(values)

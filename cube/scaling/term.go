@@ -20,7 +20,7 @@ type Growth struct {
 }
 
 var growths = func() (all []Growth) {
-	const plain, usual, rare = 0, 3, 6
+	const plain, usual, rare = 0, 2, 4
 	add := func(rarity float64, logs int, exponents ...[2]int) {
 		for _, e := range exponents {
 			all = append(all, Growth{e[0], e[1], logs, rarity})

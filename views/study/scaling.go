@@ -251,6 +251,14 @@ func Percent(share float64) string {
 	return text.Grouped(strconv.FormatFloat(100*share, 'f', 0, 64)) + "%"
 }
 
+// Factor writes a speed-up.
+func Factor(times float64) string {
+	if !stats.Defined(times) {
+		return text.Dash
+	}
+	return text.Grouped(strconv.FormatFloat(times, 'f', 2, 64)) + "×"
+}
+
 // Number writes the value of a parameter.
 func Number(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
 

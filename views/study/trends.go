@@ -22,6 +22,7 @@ type Trends struct {
 	View
 	ByCommit, HasCommits bool
 	Runs                 []Run      // in that order
+	Named                []string   // the parameters that all their names have
 	Histories            []*History // the longest first
 	Shown                []*History
 	Steps                []Step // of those that are shown, the latest first
@@ -127,15 +128,17 @@ func (t *Trends) split() {
 	for i, run := range t.Runs {
 		numbers[i] = scaling.NumbersIn(run.Title)
 	}
-	keys := slices.DeleteFunc(slices.Sorted(maps.Keys(numbers[0])), func(key string) bool {
-		return key == scaling.Processes || key == scaling.Threads || t.Get("names") == "ignore" ||
+	t.Named = slices.DeleteFunc(slices.Sorted(maps.Keys(numbers[0])), func(key string) bool {
+		return key == scaling.Processes || key == scaling.Threads ||
 			slices.ContainsFunc(numbers, func(named map[string]float64) bool { _, has := named[key]; return !has })
 	})
 	bySize := map[string]*History{}
 	for i, run := range t.Runs {
 		size := cmp.Or(run.Shape, "unknown size")
-		for _, key := range keys {
-			size += ", " + key + " " + Number(numbers[i][key])
+		for _, key := range t.Named {
+			if t.Get("names") != "ignore" {
+				size += ", " + key + " " + Number(numbers[i][key])
+			}
 		}
 		if bySize[size] == nil {
 			bySize[size] = &History{Size: size}

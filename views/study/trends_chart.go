@@ -13,7 +13,7 @@ import (
 
 // Chart returns the runs as dots, with a line at each level and a mark at each step.
 func (t *Trends) Chart() *chart.Chart {
-	p := chart.Plot{Name: "trend", Title: "Time", Subtitle: "Of each run's longest thread", X: t.axis()}
+	p := chart.Plot{Name: "trend", Title: "Time", Subtitle: "Of each run’s longest thread", X: t.axis()}
 	low, high := math.Inf(1), 0.0
 	for _, h := range t.Shown {
 		series := chart.Series{}
