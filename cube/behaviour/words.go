@@ -27,7 +27,7 @@ func (m *Members) Name(member int32) string {
 	return fmt.Sprint("Process ", m.Rank(member))
 }
 
-// Label is the shortest name of a member: "7" for a rank or for a thread of the only one, and else "7.2".
+// Label is the shortest name of a member: "7" for a rank or for a thread of the only one, and else "7:2".
 func (m *Members) Label(member int32) string {
 	switch {
 	case !m.threads:
@@ -35,7 +35,7 @@ func (m *Members) Label(member int32) string {
 	case m.inOneProcess():
 		return strconv.Itoa(int(m.thread(member)))
 	}
-	return fmt.Sprint(m.Rank(member), ".", m.thread(member))
+	return fmt.Sprint(m.Rank(member), ":", m.thread(member))
 }
 
 func (m *Members) inOneProcess() bool { return m.process(0) == m.process(int32(m.Len()-1)) }

@@ -32,10 +32,16 @@ func (s *Session) showsBehaviour(axis view.Axis) bool {
 }
 
 func (s *Session) members() *behaviour.Members {
-	if s.view.Threads || s.profile.ranks().Len() < 2 {
+	if s.view.Threads && s.isHybrid() || s.profile.ranks().Len() < 2 {
 		return s.profile.threads()
 	}
 	return s.profile.ranks()
+}
+
+// isHybrid reports whether there is a choice between ranks and threads.
+func (s *Session) isHybrid() bool {
+	ranks := s.profile.ranks().Len()
+	return ranks > 1 && ranks < len(s.e.System.Locations)
 }
 
 func (s *Session) selectedMembers() arrow.Set {
@@ -90,7 +96,7 @@ func (s *Session) renderControls(p *Pane) {
 		colours := []Choice{{"mean", "Against the mean", !v.Absolute}, {"absolute", "Absolute", v.Absolute}}
 		p.Controls = append(s.loopControls(), Control{"colours", "Colours", colours})
 	}
-	if ranks := s.profile.ranks().Len(); ranks > 1 && ranks < len(s.e.System.Locations) {
+	if s.isHybrid() {
 		p.Controls = append(p.Controls, Control{"members", "Compare", []Choice{
 			{"ranks", "Ranks", !v.Threads}, {"threads", "Threads", v.Threads},
 		}})

@@ -90,13 +90,16 @@ func (s *Session) component(g *behaviour.Grouping, at int) picture.Quantity {
 	const most, least = 3, 0.2
 	c, terms := g.Components[at], []string{}
 	for _, loading := range c.Loadings {
-		if loading.Region != cube.None && len(terms) < most && (math.Abs(loading.Weight) >= least || len(terms) == 0) {
+		if loading.Region != cube.None && len(terms) < most && math.Abs(loading.Weight) >= least {
 			terms = append(terms, fmt.Sprintf("%+.2f %s", loading.Weight, s.profile.regionName(loading.Region)))
 		}
 	}
+	if len(terms) == 0 {
+		terms = append(terms, either(c.Share > 0, "many small functions", "nothing varies"))
+	}
 	return picture.Quantity{
 		Title:  fmt.Sprintf("Component %d, %s of the variance", at+1, text.Percent(100*c.Share)),
-		Detail: either(c.Share > 0, strings.Join(terms, ", "), "nothing varies"), Values: c.Scores, Unit: s.unit(0),
+		Detail: strings.Join(terms, ", "), Values: c.Scores, Unit: s.unit(0),
 	}
 }
 

@@ -20,6 +20,7 @@ const (
 	legendLine = 17
 	// More dots than these become one image, with cells of a few pixels.
 	mostDots, dotCell = 600, 3
+	mostRimmed        = 100 // more rims would hide the dots
 	mostNamed         = 16
 	dotReach          = 8
 )
@@ -170,6 +171,8 @@ func (p *plot) drawDots() {
 		colour, stroke := cells.Palette[s.layer].(color.NRGBA), p.Theme.Background
 		if selected[s.member] {
 			stroke = p.Theme.Text
+		} else if len(specks) > mostRimmed {
+			stroke = "none"
 		}
 		p.dot(x, y, 4, fmt.Sprintf("%s%02x", css(colour), colour.A), stroke)
 	}
