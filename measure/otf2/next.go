@@ -27,11 +27,10 @@ func (r *Reader) Next() *Event {
 	if r.at >= r.quick {
 		return r.decode()
 	}
-	w, e := window{bytes: (*[windowSize]byte)(r.data[r.at:])}, &r.event
-	time := e.Time
+	w, time := window{bytes: (*[windowSize]byte)(r.data[r.at:])}, r.event.Time
 	if w.bytes[0] == timestampMark {
 		raw := Time(binary.LittleEndian.Uint64(w.bytes[1:]))
-		if time, w.at = r.clock.correct(raw), 9; time < e.Time || raw <= r.clock.from || raw > r.clock.to {
+		if time, w.at = r.clock.correct(raw), 9; time < r.event.Time || raw <= r.clock.from || raw > r.clock.to {
 			return r.decode()
 		}
 	}
@@ -43,10 +42,8 @@ func (r *Reader) Next() *Event {
 	if w.widest > 8 || number >= uint64(len(r.regions)) || r.regions[number] == None {
 		return r.decode()
 	}
-	if e.Kind&^1 != Enter {
-		e.Detail = Detail{}
-	}
-	e.Time, e.Kind, e.Region = time, kind, RegionID(r.regions[number])
+	e := &r.call
+	r.event.Time, e.Time, e.Kind, e.Region = time, time, kind, RegionID(r.regions[number])
 	r.at += int(w.at)
 	return e
 }
@@ -95,11 +92,8 @@ func (r *Reader) nextOther(time Time, kind Kind, w window) *Event {
 	if w.widest > 8 {
 		return r.decode()
 	}
-	e := &r.event
-	if e.Kind&^1 != Enter {
-		e.Detail = Detail{}
-	}
-	e.Time, e.Kind, e.Region = time, kind, 0
+	e := &r.message
+	r.event.Time, e.Time, e.Kind = time, time, kind
 	e.Peer, e.Comm, e.Tag, e.Bytes, e.ID = int32(peer), CommID(comm), uint32(tag), bytes, request
 	e.Op, e.Received = op, received
 	r.at += int(w.at)
@@ -126,11 +120,8 @@ func (r *Reader) nextMetric(time Time, w window) *Event {
 	if w.widest > 8 || int(w.at) != end {
 		return r.decode()
 	}
-	e := &r.event
-	if e.Kind&^1 != Enter {
-		e.Detail = Detail{}
-	}
-	e.Time, e.Kind, e.Region, e.Metric, e.Values = time, MetricValues, 0, metric, values
+	e := &r.sample
+	r.event.Time, e.Time, e.Kind, e.Metric, e.Values = time, time, MetricValues, metric, values
 	r.values, r.at = values, r.at+end
 	return e
 }

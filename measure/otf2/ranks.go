@@ -17,12 +17,17 @@ func (t *Trace) Members(comm CommID, self LocationID) []LocationID {
 	return own[self-own[0]:][:1]
 }
 
+// Peers lists the locations that the events of self mean by the ranks of a communicator. The caller must not change it.
+func (t *Trace) Peers(comm CommID, self LocationID) []LocationID {
+	if group := t.groupOf(comm, self); group != nil && group.GlobalRanks {
+		return t.worlds[group.Paradigm]
+	}
+	return t.Members(comm, self)
+}
+
 // Peer is the location that an event of self means by a rank, or None. For MPI that is the process's master thread.
 func (t *Trace) Peer(comm CommID, self LocationID, rank int32) LocationID {
-	members := t.Members(comm, self)
-	if group := t.groupOf(comm, self); group != nil && group.GlobalRanks {
-		members = t.worlds[group.Paradigm]
-	}
+	members := t.Peers(comm, self)
 	if rank < 0 || int(rank) >= len(members) {
 		return None
 	}

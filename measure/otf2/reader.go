@@ -33,10 +33,13 @@ type Position struct {
 
 // A Reader streams the events of one location. Their times are corrected by its clock offsets, and never decrease.
 type Reader struct {
-	event Event
+	event Event  // Its Time is always that of the last event.
 	data  []byte // The bytes from position.Offset on. They end with the chunk at the latest.
 	at    int
 	quick int // Up to where in data Next may take its short cut.
+
+	// Each short cut has its own event and always sets the same fields, so that it need not clear the others.
+	call, message, sample Event
 
 	regions []int32
 	clock   segment

@@ -117,13 +117,15 @@ func (t *callTree) artificial(name string) otf2.RegionID {
 	return otf2.RegionID(id)
 }
 
-func (t *callTree) child(parent callID, region otf2.RegionID) callID {
-	e := edge{parent, region}
-	s := &t.recent[(uint32(parent)*61+uint32(region))%uint32(len(t.recent))]
-	if s.edge != e || s.child == nowhere {
-		*s = shortcut{e, t.find(e)}
-	}
-	return s.child
+// book moves what is fresh to what is earlier, and returns it.
+func (n *node) book() (ticks otf2.Time) {
+	ticks, n.fresh, n.earlier = n.fresh, 0, n.earlier+n.fresh
+	return ticks
+}
+
+// shortcut returns where an edge is remembered, if it has been used of late.
+func (t *callTree) shortcut(e edge) *shortcut {
+	return &t.recent[(uint32(e.parent)*61+uint32(e.region))%uint32(len(t.recent))]
 }
 
 func (t *callTree) find(e edge) callID {
@@ -187,21 +189,10 @@ func (p *partition) usedCalls() []bool {
 
 func (p *partition) renumber(moved []callID) {
 	p.table.renumber(moved, len(p.calls.nodes))
-	same := true
 	for id, call := range moved {
-		same = same && call == callID(id)
-	}
-	if same {
-		return
-	}
-	for _, v := range p.visits.All() {
-		v.call = moved[v.call]
-	}
-	for _, s := range p.shares.All() {
-		if s.call < 0 {
-			s.call = ^moved[^s.call]
-		} else {
-			s.call = moved[s.call]
+		if call != callID(id) {
+			p.renumberVisits(moved)
+			return
 		}
 	}
 }

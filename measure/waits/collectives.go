@@ -159,20 +159,20 @@ func (m *meeting) judgeFlow(senders, receivers []*seat) {
 
 func (m *meeting) judgePrefix() {
 	var last *seat
-	hub, lead := int32(0), otf2.Time(0)
+	lead := otf2.Time(0)
 	if m.graph != nil {
-		hub = m.graph.Hub()
+		m.graph.Hub()
 	}
 	for _, g := range m.guests {
 		if last != nil && m.isReceiver(g) {
 			if lead = max(lead, last.begin-g.end); m.graph != nil {
-				m.connectReceiver(hub, g, last.begin)
+				m.connectReceiver(g, last.begin)
 			} else if g.waitsFrom < last.begin {
 				m.pass(g, last, g.end, otf2.None)
 			}
 		}
 		if m.isSender(g) && m.graph != nil {
-			m.connectSender(hub, g)
+			m.connectSender(g)
 		}
 		if m.isSender(g) && (last == nil || g.begin > last.begin) {
 			last = g
@@ -199,23 +199,23 @@ func (m *meeting) pass(g, last *seat, firstEnd otf2.Time, comm otf2.CommID) {
 
 // connect demands of the corrected clocks that no receiver ends before a sender begins.
 func (m *meeting) connect(senders, receivers []*seat, lastBegin otf2.Time) {
-	hub := m.graph.Hub()
+	m.graph.Hub()
 	for _, g := range senders {
 		if m.isSender(g) {
-			m.connectSender(hub, g)
+			m.connectSender(g)
 		}
 	}
 	for _, g := range receivers {
 		if m.isReceiver(g) {
-			m.connectReceiver(hub, g, lastBegin)
+			m.connectReceiver(g, lastBegin)
 		}
 	}
 }
 
-func (m *meeting) connectSender(hub int32, g *seat) {
-	m.graph.Connect(m.graphRef(g.waiter.location, g.event), m.graph.Event(hub, g.begin, 0), 0)
+func (m *meeting) connectSender(g *seat) {
+	m.graph.Connect(m.graphRef(g.waiter.location, g.event), m.graph.HubEvent(), 0)
 }
 
-func (m *meeting) connectReceiver(hub int32, g *seat, lastBegin otf2.Time) {
-	m.graph.Connect(m.graph.Event(hub, g.end, 0), m.graphRef(g.waiter.location, g.event+1), m.latency(lastBegin, g.end))
+func (m *meeting) connectReceiver(g *seat, lastBegin otf2.Time) {
+	m.graph.Connect(m.graph.HubEvent(), m.graphRef(g.waiter.location, g.event+1), m.latency(lastBegin, g.end))
 }

@@ -6,6 +6,7 @@ import (
 
 	"cubist/measure/otf2"
 	"cubist/measure/waits/evidence"
+	"cubist/measure/waits/internal/paged"
 	"cubist/measure/waits/mesh"
 )
 
@@ -58,18 +59,20 @@ func (p *partition) findCriticalPath() (spans []evidence.Span) {
 	}
 	walkers = slices.DeleteFunc(walkers, func(w walker) bool { return !onPath[w.origin] })
 
-	f, taken := p.newProfile(), make([]bool, p.visits.Len())
+	f := p.newProfile()
+	var taken paged.List[bool]
+	taken.Extend(p.stretches.Len())
 	var work []portion
 	p.walk(walkers, func(since start, until ref) bool {
-		if taken[since.visit] {
+		if *taken.At(since.visit) {
 			return false
 		}
-		taken[since.visit] = true
+		*taken.At(since.visit) = true
 		work, _ = p.interval(f, since, until.visit, work[:0])
 		for _, part := range work {
 			p.table.add(criticalPath, part.call, until.location, part.ticks)
 		}
-		if from, to := p.visits.At(since.visit).enter+since.before, p.visits.At(until.visit).enter; from < to {
+		if from, to := p.enterOf(since.visit)+since.before, p.enterOf(until.visit); from < to {
 			spans = append(spans, evidence.Span{Location: until.location, From: from, To: to})
 		}
 		return true
@@ -90,9 +93,9 @@ func (p *partition) criticalEnd() (end ref, found bool) {
 	var all []candidate
 	for _, l := range p.locations {
 		if l.finalize != otf2.None {
-			all = append(all, candidate{p.visits.At(l.finalize).enter, ref{l.id, l.finalize}, 1})
+			all = append(all, candidate{p.enterOf(l.finalize), ref{l.id, l.finalize}, 1})
 		} else if p.master(l.id) == l.id && p.trace.Locations[l.id].Type == otf2.Thread {
-			all = append(all, candidate{p.visits.At(l.visits.to - 1).enter, ref{l.id, l.visits.to - 1}, 0})
+			all = append(all, candidate{p.enterOf(l.visits.to - 1), ref{l.id, l.visits.to - 1}, 0})
 		}
 	}
 	if len(all) > 0 {
@@ -115,9 +118,9 @@ func (p *partition) walk(walkers []walker, record func(since start, until ref) b
 			}
 			l := &p.locations[w.at.location-p.table.first]
 			since, last := start{visit: min(l.init, w.at.visit)}, (*wait)(nil)
-			if n := p.waitsBefore[w.at.visit]; n > p.waitsBefore[since.visit] {
+			if n := *p.waitsBefore.At(w.at.visit); n > *p.waitsBefore.At(since.visit) {
 				last = p.waits.At(n - 1)
-				since = start{last.at.visit, last.ticks}
+				since = start{last.at.visit, p.ticks(last.ticks)}
 			}
 			if record != nil && !record(since, w.at) || last == nil {
 				return

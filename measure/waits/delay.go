@@ -9,10 +9,14 @@ import (
 
 // A claim asks the cause of a wait to answer for it.
 type claim struct {
-	wait
-	call      callID    // that waited
-	inherited []legacy  // with whole costs as factors
-	work      []portion // of the waiter, since the two last met
+	metric     metric
+	ticks      otf2.Time
+	waiter     otf2.LocationID
+	call       callID // that waited
+	cause      ref
+	causeSince start
+	inherited  []legacy  // with whole costs as factors
+	work       []portion // of the waiter, since the two last met
 }
 
 // A court settles claims. A wait is claimed once all the waits that it caused in turn have been, so the work follows
@@ -49,14 +53,15 @@ func (p *partition) findDelays() {
 	c := &court{
 		partition: p, mail: mesh.NewMailbox[int64](p.peer),
 		profile: p.newProfile(), waiters: make([]otf2.Time, len(p.calls.nodes)),
-		recent: make([]causeWork, min(1+p.visits.Len()/8, 1<<15)),
+		recent: make([]causeWork, min(1+p.stretches.Len()/8, 1<<15)),
 	}
 	p.chargeIdleThreads()
 	p.heirs.open()
 	c.sit()
 	p.heirs.force()
 	c.sit()
-	p.heirs = heirs{}
+	p.heirs.nodes.Free()
+	p.heirs.legacies.Free()
 }
 
 // sit runs until no partition has a wait that is ready.
@@ -85,9 +90,10 @@ func (c *court) claim(index int32) {
 		return
 	}
 	own := &c.own
-	own.wait, own.call, own.inherited = *w, c.visits.At(w.at.visit).call, own.inherited[:0]
+	own.metric, own.ticks, own.waiter, own.call = w.metric, c.ticks(w.ticks), w.at.location, c.callOf(w.at.visit)
+	own.cause, own.causeSince, own.inherited = w.cause, start{w.causeSinceVisit, c.ticks(w.causeBefore)}, own.inherited[:0]
 	c.heirs.inherit(index, func(l legacy) {
-		switch l.factor *= float64(w.ticks); {
+		switch l.factor *= float64(own.ticks); {
 		case l.metric != propagating:
 			own.inherited = append(own.inherited, l)
 		case w.metric == lateSender:
@@ -97,9 +103,9 @@ func (c *court) claim(index int32) {
 		}
 	})
 	if idle := c.idleBeside(w.at.location, own.call); idle > 0 {
-		own.inherited = append(own.inherited, legacy{metric: delayIdle, factor: idle * float64(w.ticks)})
+		own.inherited = append(own.inherited, legacy{metric: delayIdle, factor: idle * float64(own.ticks)})
 	}
-	own.work, _ = c.interval(c.profile, start{w.since, w.before}, w.at.visit, own.work[:0])
+	own.work, _ = c.interval(c.profile, start{w.since, c.ticks(w.before)}, w.at.visit, own.work[:0])
 	if to := c.ownerOf(w.cause.location); to == c.peer.Self {
 		c.answer(own)
 	} else {
@@ -136,11 +142,11 @@ func (c *court) answer(cl *claim) {
 			c.charge(cl.cause.location, l.metric, l.metric.longTerm(), l.factor/float64(total))
 		}
 	}
-	c.heirs.bequeath(c.waitsWithin(cl.causeSinceVisit, cl.cause.visit), c.legacies)
+	c.heirs.bequeath(c.waitsWithin(cl.causeSince.visit, cl.cause.visit), c.legacies)
 }
 
 func (c *court) causeWork(cl *claim) *causeWork {
-	since, until, w := start{cl.causeSinceVisit, cl.causeBefore}, cl.cause.visit, &c.single
+	since, until, w := cl.causeSince, cl.cause.visit, &c.single
 	if cl.metric != lateSender && cl.metric != lateReceiver && len(c.trace.Processes) > fewProcesses {
 		hash := uint32(until)*0x9E3779B1 + uint32(since.visit)*0x85EBCA6B
 		w = &c.recent[uint64(hash)*uint64(len(c.recent))>>32]
@@ -164,10 +170,10 @@ func (c *court) chargeIndirect(cl *claim, ticks float64) {
 	if cl.metric == lateReceiver {
 		m = indirectLateReceiver
 	}
-	if to := c.ownerOf(cl.at.location); to == c.peer.Self {
-		c.table.add(m, cl.call, cl.at.location, ticks)
+	if to := c.ownerOf(cl.waiter); to == c.peer.Self {
+		c.table.add(m, cl.call, cl.waiter, ticks)
 	} else if ticks > 0 {
-		c.mail.Post(to, int64(m), pack(cl.call, cl.at.location), int64(math.Float64bits(ticks)))
+		c.mail.Post(to, int64(m), pack(cl.call, cl.waiter), int64(math.Float64bits(ticks)))
 	}
 }
 
@@ -199,8 +205,8 @@ func pack[A, B ~int32](a A, b B) int64 { return int64(a)<<32 | int64(uint32(b)) 
 func unpack[A, B ~int32](word int64) (A, B) { return A(word >> 32), B(word) }
 
 func (cl *claim) appendTo(words []int64) []int64 {
-	words = append(words, int64(cl.metric), pack(cl.call, cl.at.location), cl.ticks, cl.causeBefore,
-		pack(cl.cause.location, cl.cause.visit), int64(cl.causeSinceVisit),
+	words = append(words, int64(cl.metric), pack(cl.call, cl.waiter), cl.ticks, cl.causeSince.before,
+		pack(cl.cause.location, cl.cause.visit), int64(cl.causeSince.visit),
 		pack(int32(len(cl.inherited)), int32(len(cl.work))))
 	for _, l := range cl.inherited {
 		words = append(words, int64(l.metric), int64(math.Float64bits(l.factor)))
@@ -215,12 +221,12 @@ func (cl *claim) appendTo(words []int64) []int64 {
 func (c *court) read(words []int64) []int64 {
 	cl := &c.arrived
 	cl.metric = metric(words[0])
-	cl.call, cl.at.location = unpack[callID, otf2.LocationID](words[1])
+	cl.call, cl.waiter = unpack[callID, otf2.LocationID](words[1])
 	if cl.metric == indirectLateSender || cl.metric == indirectLateReceiver {
-		c.table.add(cl.metric, cl.call, cl.at.location, math.Float64frombits(uint64(words[2])))
+		c.table.add(cl.metric, cl.call, cl.waiter, math.Float64frombits(uint64(words[2])))
 		return words[3:]
 	}
-	cl.ticks, cl.causeBefore, cl.causeSinceVisit = words[2], words[3], int32(words[5])
+	cl.ticks, cl.causeSince.before, cl.causeSince.visit = words[2], words[3], int32(words[5])
 	cl.cause.location, cl.cause.visit = unpack[otf2.LocationID, int32](words[4])
 	legacies, portions := unpack[int32, int32](words[6])
 	words, cl.inherited, cl.work = words[7:], cl.inherited[:0], cl.work[:0]

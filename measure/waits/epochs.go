@@ -7,7 +7,6 @@ import (
 	"sort"
 
 	"cubist/measure/otf2"
-	"cubist/measure/waits/internal/paged"
 	"cubist/measure/waits/mesh"
 )
 
@@ -66,12 +65,12 @@ func (p *partition) judgeEpochs() {
 			}
 		}
 	}, func(n *notice) { p.judgePassive(&all[p.line(n.to)].locked[n.number], n) })
-	p.accesses = paged.List[access]{}
+	p.accesses.Free()
 }
 
 func (p *partition) announce(pr *process, all *epochs, send func(notice)) {
 	about := func(kind noticeKind, a *access, to otf2.LocationID) notice {
-		return notice{kind: kind, window: a.window, to: to, from: pr.ref(a.visit), time: p.visits.At(a.visit).enter}
+		return notice{kind: kind, window: a.window, to: to, from: pr.ref(a.visit), time: p.enterOf(a.visit)}
 	}
 	fences := map[otf2.WindowID]int32{}
 	for _, e := range all.fenced {
@@ -108,7 +107,7 @@ func (p *partition) announce(pr *process, all *epochs, send func(notice)) {
 		for _, a := range e.all() {
 			if a.target != otf2.None && a.target != pr.locations[0].id {
 				n := about(needsProgress, a, a.target)
-				n.number, n.call, n.since, n.time = int32(number), a.index, n.time, p.visits.At(a.visit).leave
+				n.number, n.call, n.since, n.time = int32(number), a.index, n.time, p.leaveOf(a.visit)
 				send(n)
 			}
 		}
@@ -116,7 +115,7 @@ func (p *partition) announce(pr *process, all *epochs, send func(notice)) {
 }
 
 func (p *partition) countPairs(at ref, partners, accessing int) {
-	call := p.visits.At(at.visit).call
+	call := p.callOf(at.visit)
 	p.table.add(pairSyncs, call, at.location, partners)
 	p.table.add(unneededPairSyncs, call, at.location, max(0, partners-accessing))
 }
@@ -128,10 +127,10 @@ func (p *partition) judgeFences(pr *process, fences []epoch, board noticeBoard) 
 		notices := board[topic{fenced, w, passed[w]}]
 		passed[w]++
 		p.countPairs(at, p.party(p.trace.Windows[w].Comm).size, len(notices))
-		if o, v := p.offerOf(at.visit), p.visits.At(at.visit); o != nil && len(notices) > 0 {
+		if o, v := p.offerOf(at.visit), p.visit(at.visit); o != nil && len(notices) > 0 {
 			last := slices.MaxFunc(notices, func(a, b notice) int { return cmp.Compare(a.lastDone, b.lastDone) })
 			if v.enter < last.lastDone && last.lastDone <= v.leave {
-				p.book(earlyFence, min(o.ticks, last.lastDone-v.enter), at, last.from)
+				p.book(earlyFence, min(p.ticks(o.ticks), last.lastDone-v.enter), at, last.from)
 			}
 		}
 	}
@@ -155,7 +154,7 @@ func (p *partition) latest(e *epoch, kind noticeKind, board noticeBoard) (notice
 // offerWithin offers a wait to the call of an epoch during which another process did something, if there is one.
 func (p *partition) offerWithin(calls []*access, n *notice, inSync, inOperation metric) {
 	for _, a := range calls {
-		if v := p.visits.At(a.visit); v.enter < n.time && n.time <= v.leave {
+		if v := p.visit(a.visit); v.enter < n.time && n.time <= v.leave {
 			o := offer{metric: inSync, ticks: n.time - v.enter, visit: a.visit, cause: n.from, completion: v.leave - n.time}
 			if a.isOperation() {
 				o.metric = inOperation
@@ -177,7 +176,7 @@ func (p *partition) judgeAccess(pr *process, started []epoch, board noticeBoard)
 
 func (p *partition) judgeExposure(pr *process, exposed []epoch, board noticeBoard) {
 	for _, e := range exposed {
-		at, v := pr.ref(e.closing.visit), p.visits.At(e.closing.visit)
+		at, v := pr.ref(e.closing.visit), p.visit(e.closing.visit)
 		completions, accessing, busy := p.latest(&e, completed, board), 0, v.enter
 		for _, n := range completions {
 			if n.accessed {
@@ -220,13 +219,13 @@ func (p *partition) answerProgress(pr *process, calls []notice, send func(notice
 		back, at := otf2.Time(math.MaxInt64), ref{}
 		for _, l := range pr.locations {
 			visit := l.visits.from + int32(sort.Search(int(l.visits.len()), func(i int) bool {
-				return p.visits.At(l.visits.from+int32(i)).leave > n.since
+				return p.leaveOf(l.visits.from+int32(i)) > n.since
 			}))
-			for visit < l.visits.to && p.visits.At(visit).enter < n.time && !p.classOf(visit).isMPI() {
+			for visit < l.visits.to && p.enterOf(visit) < n.time && !p.classOf(visit).isMPI() {
 				visit++
 			}
-			if visit < l.visits.to && p.visits.At(visit).enter < back {
-				back, at = p.visits.At(visit).enter, ref{l.id, visit}
+			if visit < l.visits.to && p.enterOf(visit) < back {
+				back, at = p.enterOf(visit), ref{l.id, visit}
 			}
 		}
 		if n.since < back && back < n.time {

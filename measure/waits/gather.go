@@ -46,7 +46,7 @@ func (p *partition) gatherWorst() (worst []evidence.Instance) {
 	var complete []instance
 	mesh.Stream(p.peer, func(post func(int, instance)) {
 		for _, found := range p.table.longest {
-			found.waiter.Call = p.visits.At(found.ownVisit).call.inReport()
+			found.waiter.Call = p.callOf(found.ownVisit).inReport()
 			post(p.ownerOf(found.late.Location), found)
 		}
 		for _, rows := range p.table.rows {
@@ -61,7 +61,7 @@ func (p *partition) gatherWorst() (worst []evidence.Instance) {
 			}
 		}
 	}, func(found *instance) {
-		v, own := p.visits.At(found.lateVisit), *found
+		v, own := p.visit(found.lateVisit), *found
 		own.late.Call, own.late.Enter, own.late.Leave = max(0, v.call.inReport()), v.enter, v.leave
 		complete = append(complete, own)
 	})

@@ -11,7 +11,7 @@ import (
 // It is a segment tree over the waits. A range takes a few of its nodes, however long it is. A node that expects
 // nothing more hands what it has to its two children, and a leaf that expects nothing more is ready.
 type heirs struct {
-	nodes    []heirNode // the root is 1, and the leaves are the second half
+	nodes    paged.List[heirNode] // the root is 1, and the leaves are the second half
 	legacies paged.List[legacy]
 	free     int32 // the first unused legacy
 	// Waits are taken in sorted batches, since neighbours need the same memory.
@@ -34,14 +34,15 @@ type legacy struct {
 const propagating = propagatingLateSender
 
 func (h *heirs) reset(waits int32) {
-	*h = heirs{nodes: paged.Large[heirNode](2 * int(waits))}
+	*h = heirs{}
+	h.nodes.Extend(2 * waits)
 	h.legacies.Append(legacy{})
 }
 
 // cover calls visit with the nodes that make up a range.
-func (h *heirs) cover(waits span, visit func(node int)) {
-	n := len(h.nodes) / 2
-	for from, to := int(waits.from)+n, int(waits.to)+n; from < to; from, to = (from+1)/2, to/2 {
+func (h *heirs) cover(waits span, visit func(node int32)) {
+	n := h.nodes.Len() / 2
+	for from, to := waits.from+n, waits.to+n; from < to; from, to = (from+1)/2, to/2 {
 		if from&1 != 0 {
 			visit(from)
 		}
@@ -52,18 +53,18 @@ func (h *heirs) cover(waits span, visit func(node int)) {
 }
 
 // expect announces a bequest.
-func (h *heirs) expect(waits span) { h.cover(waits, func(node int) { h.nodes[node].expected++ }) }
+func (h *heirs) expect(waits span) { h.cover(waits, func(node int32) { h.nodes.At(node).expected++ }) }
 
 // open follows the last announcement.
 func (h *heirs) open() {
-	if len(h.nodes) > 0 {
+	if h.nodes.Len() > 0 {
 		h.release(1)
 	}
 }
 
 // bequeath fulfils an announcement.
 func (h *heirs) bequeath(waits span, legacies []legacy) {
-	h.cover(waits, func(node int) {
+	h.cover(waits, func(node int32) {
 		for _, l := range legacies {
 			h.give(node, l)
 		}
@@ -71,8 +72,8 @@ func (h *heirs) bequeath(waits span, legacies []legacy) {
 	})
 }
 
-func (h *heirs) give(node int, l legacy) {
-	first := &h.nodes[node].legacy
+func (h *heirs) give(node int32, l legacy) {
+	first := &h.nodes.At(node).legacy
 	for i := *first; i != 0; i = h.legacies.At(i).next {
 		if had := h.legacies.At(i); had.metric == l.metric {
 			if l.metric == propagating {
@@ -92,12 +93,12 @@ func (h *heirs) give(node int, l legacy) {
 }
 
 // release counts down. The parent's release is not announced, so a node is done at -1.
-func (h *heirs) release(node int) {
-	if h.nodes[node].expected--; h.nodes[node].expected != -1 {
+func (h *heirs) release(node int32) {
+	if h.nodes.At(node).expected--; h.nodes.At(node).expected != -1 {
 		return
 	}
-	if wait := node - len(h.nodes)/2; wait >= 0 {
-		h.ready = append(h.ready, int32(wait))
+	if wait := node - h.nodes.Len()/2; wait >= 0 {
+		h.ready = append(h.ready, wait)
 		return
 	}
 	h.collect(node, func(l legacy) {
@@ -108,8 +109,8 @@ func (h *heirs) release(node int) {
 	h.release(2*node + 1)
 }
 
-func (h *heirs) collect(node int, take func(legacy)) {
-	for first := &h.nodes[node].legacy; *first != 0; {
+func (h *heirs) collect(node int32, take func(legacy)) {
+	for first := &h.nodes.At(node).legacy; *first != 0; {
 		l := *h.legacies.At(*first)
 		h.legacies.At(*first).next, h.free, *first = h.free, *first, l.next
 		take(l)
@@ -130,13 +131,13 @@ func (h *heirs) nextReady() int32 {
 }
 
 // inherit hands over what a ready wait has been left.
-func (h *heirs) inherit(wait int32, take func(legacy)) { h.collect(int(wait)+len(h.nodes)/2, take) }
+func (h *heirs) inherit(wait int32, take func(legacy)) { h.collect(wait+h.nodes.Len()/2, take) }
 
 // force makes all waits ready that are not yet. Only a trace in which waits cause each other has any at the end.
 func (h *heirs) force() {
-	for node := 1; node < len(h.nodes); node++ {
-		if h.nodes[node].expected >= 0 {
-			h.nodes[node].expected = 0
+	for node := int32(1); node < h.nodes.Len(); node++ {
+		if h.nodes.At(node).expected >= 0 {
+			h.nodes.At(node).expected = 0
 			h.release(node)
 		}
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"cubist/measure/otf2"
-	"cubist/measure/waits/internal/paged"
 	"cubist/measure/waits/mesh"
 )
 
@@ -72,11 +71,14 @@ func (p *partition) holdMeetings() {
 	lanes, guests, verdicts := p.orderedLanes(), mesh.NewMailbox[guest](p.peer), mesh.NewMailbox[verdict](p.peer)
 	perHost := int32(max(4, guestsPerRound/max(1, len(p.trace.Processes))))
 	batch := perHost * int32(p.peer.Size)
-	h := host{partition: p, verdicts: verdicts, batch: batch}
+	h, firstEvent := host{partition: p, verdicts: verdicts, batch: batch}, int32(0)
+	if p.graph != nil {
+		firstEvent = p.graphArrivals()
+	}
 	for first, vote := int32(0), mesh.Busy; vote != mesh.Idle; first += batch {
 		for _, l := range lanes {
 			for n := first; n < min(first+batch, int32(len(l.arrivals))); n++ {
-				guests.Post(int((n/perHost+l.id)%int32(p.peer.Size)), p.guest(l, n))
+				p.introduce(guests.Next(int((n/perHost+l.id)%int32(p.peer.Size))), l, n, firstEvent)
 			}
 		}
 		lanes = slices.DeleteFunc(lanes, func(l *lane) bool { return int32(len(l.arrivals)) <= first+batch })
@@ -89,7 +91,7 @@ func (p *partition) holdMeetings() {
 		verdicts.Deliver(mesh.Idle, p.accept)
 		p.flushGraph()
 	}
-	p.arrivals = paged.List[arrival]{}
+	p.arrivals.Free()
 }
 
 // orderedLanes returns the lanes of all processes, each in the order in which its operations began.
@@ -107,7 +109,7 @@ func (p *partition) orderedLanes() (all []*lane) {
 			if len(pr.locations) > 1 || l.kind == nonBlocking {
 				slices.SortStableFunc(l.arrivals, func(a, b int32) int {
 					x, y := p.arrivals.At(a), p.arrivals.At(b)
-					return cmp.Or(cmp.Compare(x.begin, y.begin), cmp.Compare(x.started, y.started))
+					return cmp.Or(cmp.Compare(p.beginOf(x), p.beginOf(y)), cmp.Compare(x.started, y.started))
 				})
 			}
 			l.rank, l.process, all = rank, pr, append(all, l)
@@ -117,28 +119,38 @@ func (p *partition) orderedLanes() (all []*lane) {
 	return all
 }
 
-func (p *partition) guest(l *lane, n int32) guest {
-	a := p.arrivals.At(l.arrivals[n])
-	g := guest{
-		begin: a.begin, end: a.end, waitsFrom: a.begin, waiter: l.process.ref(a.visit), starter: l.process.ref(a.started),
-		venue: l.venue, number: n, rank: l.rank, op: a.op, sends: a.sends, receives: a.receives, root: a.root,
-	}
-	if l.kind == nonBlocking {
-		if g.waitsFrom = p.visits.At(a.visit).enter; p.classOf(a.visit) == mpiTest {
-			g.waitsFrom = a.end
+func (p *partition) beginOf(a *arrival) otf2.Time { return p.enterOf(a.visit) + p.ticks(a.begin) }
+
+// graphArrivals adds two events to the clock's graph for each arrival, and returns the first.
+func (p *partition) graphArrivals() (first int32) {
+	first = p.graph.Len()
+	for line, pr := range p.processes {
+		for i := pr.arrivals.from; i < pr.arrivals.to; i++ {
+			a := p.arrivals.At(i)
+			p.graph.Event(line, p.beginOf(a), a.started)
+			p.graph.Event(line, p.enterOf(a.visit)+p.ticks(a.end), a.visit)
 		}
 	}
-	if p.graph != nil {
-		line := p.line(g.waiter.location)
-		g.event = p.graph.Event(line, a.begin, a.started).Event
-		p.graph.Event(line, a.end, a.visit)
+	return first
+}
+
+func (p *partition) introduce(g *guest, l *lane, n, firstEvent int32) {
+	a := p.arrivals.At(l.arrivals[n])
+	enter := p.enterOf(a.visit)
+	g.begin, g.end, g.event = enter+p.ticks(a.begin), enter+p.ticks(a.end), firstEvent+2*l.arrivals[n]
+	g.waiter, g.starter = l.process.ref(a.visit), l.process.ref(a.started)
+	g.venue, g.number, g.rank = l.venue, n, l.rank
+	g.op, g.sends, g.receives, g.root = a.op, a.sends, a.receives, a.root
+	if g.waitsFrom = g.begin; l.kind == nonBlocking {
+		if g.waitsFrom = enter; p.classOf(a.visit) == mpiTest {
+			g.waitsFrom = g.end
+		}
 	}
-	return g
 }
 
 func (p *partition) accept(v *verdict) {
 	if v.completing != noMetric {
-		p.table.add(v.completing, p.visits.At(v.visit).call, v.location, v.completion)
+		p.table.add(v.completing, p.callOf(v.visit), v.location, v.completion)
 	}
 	if v.comm != otf2.None {
 		p.addGroupPoint(v.visit, v.comm, v.completion)
@@ -171,7 +183,11 @@ func (h *host) receive(in [][]guest) {
 	plans, used := map[venue]*[]int32{}, 0
 	var last venue
 	var plan *[]int32
-	h.seats = h.seats[:0]
+	seats := 0
+	for _, guests := range in {
+		seats += len(guests)
+	}
+	h.seats = slices.Grow(h.seats[:0], seats)
 	for _, guests := range in {
 		for i := range guests {
 			h.seats = append(h.seats, seat{guest: &guests[i]})

@@ -40,8 +40,7 @@ func (s *scanner) oneSided(e *otf2.Event, at otf2.Time) {
 			op = otf2.DestroyHandle
 		}
 		if visit := s.markMPI(at); s.party(comm).size > 1 {
-			begin := max(s.top().begin, s.visits.At(visit).enter)
-			s.arrive(venue{window, int32(e.Window)}, arrival{begin: begin, end: at, visit: visit, started: visit, op: op})
+			s.arrive(venue{window, int32(e.Window)}, visit, s.top().begin, at).op = op
 		}
 		if op != otf2.Barrier {
 			return
@@ -51,7 +50,7 @@ func (s *scanner) oneSided(e *otf2.Event, at otf2.Time) {
 	default:
 		return
 	}
-	target := s.envelope(&otf2.Event{Comm: comm, Peer: e.Peer}).peer
+	target := s.peerOf(comm, e.Peer)
 	s.accesses.Append(access{at, s.markMPI(at), s.accesses.Len(), e.Window, target, e.Group, e.Kind, e.Mode == 0})
 }
 
@@ -170,7 +169,7 @@ func (p *partition) lastDone(e *epoch) map[otf2.LocationID]otf2.Time {
 	done := map[otf2.LocationID]otf2.Time{}
 	for _, a := range e.calls {
 		if a.target != otf2.None {
-			done[a.target] = p.visits.At(a.visit).leave
+			done[a.target] = p.leaveOf(a.visit)
 		}
 	}
 	return done

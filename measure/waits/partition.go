@@ -28,21 +28,22 @@ type partition struct {
 	tally     tally
 	damage    error // of the first location that could not be read to its end
 
-	visits   paged.List[visit]
-	shares   paged.List[share]
-	sends    paged.List[send]
-	receives paged.List[receive]
-	arrivals paged.List[arrival]
-	accesses paged.List[access]
-	tails    paged.List[tail]
+	stretches paged.List[stretch] // one for each visit
+	far       []otf2.Time         // numbers that are too large to be brief
+	shares    paged.List[share]
+	sends     paged.List[send]
+	receives  paged.List[receive]
+	arrivals  paged.List[arrival]
+	accesses  paged.List[access]
+	tails     paged.List[tail]
 
-	offers paged.List[offer]
-	best   []int32 // for each visit, one more than the index of its offer
+	offers paged.List[heldOffer]
+	best   paged.List[int32] // for each visit, one more than the index of its offer
 	points paged.List[point]
 
 	waits        paged.List[wait]
-	waitsBefore  []int32 // for each visit
-	blocks       map[block][]portion
+	waitsBefore  paged.List[int32] // for each visit
+	blocks       map[block]blockSum
 	heirs        heirs
 	blockProfile *profile
 
@@ -61,12 +62,12 @@ type plan struct {
 type span struct{ from, to int32 }
 
 type process struct {
-	id                        otf2.ProcessID
-	locations                 []location
-	sends, receives, accesses span
-	lanes                     []*lane
-	workers                   int // threads that join the master's teams
-	inbox                     inbox
+	id                                  otf2.ProcessID
+	locations                           []location
+	sends, receives, arrivals, accesses span
+	lanes                               []*lane
+	workers                             int // threads that join the master's teams
+	channels                            channels
 }
 
 type location struct {
@@ -75,21 +76,6 @@ type location struct {
 	receives span
 	init     int32 // the visit where the critical path ends
 	finalize int32 // or None
-}
-
-// A visit is a call that may wait or make others wait. Visits cut a location's time into stretches, each of which
-// starts at an Enter and is summed up by call path.
-type visit struct {
-	enter, leave otf2.Time
-	call         callID
-	// shares is twice the index of the stretch's first share, plus 1 if the shares leave out the visit itself.
-	shares uint32
-}
-
-// A share is time in a call path. With the call complemented, it counts units of 2^32 ticks.
-type share struct {
-	call  callID
-	ticks uint32
 }
 
 // A ref names a visit in any partition.
@@ -128,7 +114,7 @@ func newPlan(trace *otf2.Trace, partitions int) *plan {
 func newPartition(ctx context.Context, trace *otf2.Trace, peer *mesh.Peer, progress *meter) *partition {
 	p := &partition{
 		ctx: ctx, trace: trace, peer: peer, plan: newPlan(trace, peer.Size), progress: progress,
-		calls: newCallTree(trace), parties: map[partyKey]*party{}, blocks: map[block][]portion{},
+		calls: newCallTree(trace), parties: map[partyKey]*party{}, blocks: map[block]blockSum{},
 		partyOf: make([]*party, len(trace.Comms)-int(everybody)),
 	}
 	for id, owner := range p.owner {
@@ -147,6 +133,13 @@ func newPartition(ctx context.Context, trace *otf2.Trace, peer *mesh.Peer, progr
 	return p
 }
 
+// free gives up what the scan has recorded.
+func (p *partition) free() {
+	for _, list := range []interface{ Free() }{&p.stretches, &p.shares, &p.receives, &p.tails, &p.offers, &p.best, &p.points} {
+		list.Free()
+	}
+}
+
 func (p *partition) ownerOf(l otf2.LocationID) int { return int(p.owner[l]) }
 
 // line returns the number of a location's process within its partition.
@@ -159,13 +152,15 @@ func (p *partition) processOf(l otf2.LocationID) *process { return &p.processes[
 // master returns the location that stands for a location's process in MPI.
 func (p *partition) master(l otf2.LocationID) otf2.LocationID { return p.masters[l] }
 
-func (p *partition) classOf(visit int32) class { return p.calls.nodes[p.visits.At(visit).call].class }
-
 // ref completes the index of one of a process's visits.
 func (pr *process) ref(visit int32) ref {
 	if visit < pr.locations[0].visits.to {
 		return ref{pr.locations[0].id, visit}
 	}
+	return pr.workerRef(visit)
+}
+
+func (pr *process) workerRef(visit int32) ref {
 	n := sort.Search(len(pr.locations), func(i int) bool { return visit < pr.locations[i].visits.to })
 	return ref{pr.locations[n].id, visit}
 }

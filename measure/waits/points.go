@@ -20,13 +20,28 @@ type offer struct {
 	empty                       bool // the message is
 }
 
+// A heldOffer is the best one so far for its visit.
+type heldOffer struct {
+	ticks, completion, causeCompletion brief
+	cause                              ref
+	metric                             metric
+	empty                              bool
+}
+
 // A point is a visit that ends a wait of another location, or that synchronizes a whole party.
 type point struct {
-	ticks        otf2.Time // its completion, and once since is known what lies before that start
-	visit, since int32
-	waiter       otf2.LocationID // or None for a party
-	other        int32           // the waiter's visit, or the party's communicator
-	metric       metric
+	// Its own visit and its completion, until they are replaced by the start of the interval before it.
+	visit  int32
+	ticks  brief
+	waiter otf2.LocationID // or None for a party
+	other  int32           // the waiter's visit, or the party's communicator
+	metric metric
+}
+
+// A causePoint tells the partition of a cause of a point.
+type causePoint struct {
+	completion otf2.Time
+	point
 }
 
 // A start is where the interval before a wait begins: at the last point that its two locations had in common.
@@ -38,47 +53,46 @@ type start struct {
 
 // A wait is an offer that counts. Waits are in the order of their visits.
 type wait struct {
-	ticks                  otf2.Time
-	before, causeBefore    otf2.Time // of the two starts
+	ticks                  brief
+	before, causeBefore    brief // of the two starts
 	at, cause              ref
 	since, causeSinceVisit int32
 	metric                 metric
 }
 
-func (p *partition) offerOf(visit int32) *offer {
-	if n := p.best[visit]; n > 0 {
+func (p *partition) offerOf(visit int32) *heldOffer {
+	if n := *p.best.At(visit); n > 0 {
 		return p.offers.At(n - 1)
 	}
 	return nil
-}
-
-// indexOffers takes over those that the scan has made.
-func (p *partition) indexOffers() {
-	p.best = paged.Large[int32](int(p.visits.Len()) + 1)
-	for i, o := range p.offers.All() {
-		p.best[o.visit] = i + 1
-	}
 }
 
 func (p *partition) offer(o offer) {
 	if o.ticks <= 0 {
 		return
 	}
-	rival := p.offerOf(o.visit)
-	if rival == nil {
-		p.best[o.visit] = p.offers.Append(o) + 1
-	} else if o.outranks(rival) {
-		*rival = o
+	if rival := p.offerOf(o.visit); rival == nil || p.outranks(&o, rival) {
+		p.keep(&o)
 	}
 }
 
+func (p *partition) keep(o *offer) {
+	held := p.offerOf(o.visit)
+	if held == nil {
+		held = p.offers.Next()
+		*p.best.At(o.visit) = p.offers.Len()
+	}
+	held.ticks, held.completion, held.causeCompletion = p.brief(o.ticks), p.brief(o.completion), p.brief(o.causeCompletion)
+	held.cause, held.metric, held.empty = o.cause, o.metric, o.empty
+}
+
 // outranks does not depend on the order in which offers come, and so not on the number of partitions.
-func (o *offer) outranks(rival *offer) bool {
+func (p *partition) outranks(o *offer, rival *heldOffer) bool {
 	if o.metric.isGuess() != rival.metric.isGuess() {
 		return rival.metric.isGuess()
 	}
-	if o.ticks != rival.ticks {
-		return o.ticks > rival.ticks
+	if ticks := p.ticks(rival.ticks); o.ticks != ticks {
+		return o.ticks > ticks
 	}
 	return cmp.Or(cmp.Compare(o.metric, rival.metric), cmp.Compare(o.cause.location, rival.cause.location),
 		cmp.Compare(o.cause.visit, rival.cause.visit)) < 0
@@ -90,7 +104,7 @@ func (m metric) isGuess() bool {
 }
 
 func (p *partition) addGroupPoint(visit int32, comm otf2.CommID, completion otf2.Time) {
-	p.points.Append(point{ticks: completion, visit: visit, waiter: otf2.None, other: int32(comm)})
+	*p.points.Next() = point{ticks: p.brief(completion), visit: visit, waiter: otf2.None, other: int32(comm)}
 }
 
 // settle books the waits, and finds the two intervals that lead up to each.
@@ -98,25 +112,29 @@ func (p *partition) settle() {
 	for i := range p.locations {
 		p.findWrongOrder(&p.locations[i])
 	}
-	p.receives = paged.List[receive]{}
-	mesh.Stream(p.peer, func(post func(int, point)) {
+	p.receives.Free()
+	mesh.Stream(p.peer, func(post func(int, causePoint)) {
 		for _, l := range p.locations {
 			for visit := l.visits.from; visit < l.visits.to; visit++ {
 				if o := p.offerOf(visit); o != nil && o.metric != fork {
-					p.bookOffer(o, l.id)
+					p.bookOffer(o, ref{l.id, visit})
 					post(p.ownerOf(o.cause.location),
-						point{ticks: o.causeCompletion, visit: o.cause.visit, waiter: l.id, other: visit, metric: o.metric})
+						causePoint{p.ticks(o.causeCompletion), point{visit: o.cause.visit, waiter: l.id, other: visit, metric: o.metric}})
 				}
 			}
 		}
-	}, func(cause *point) { p.points.Append(*cause) })
+	}, func(cause *causePoint) {
+		pt := p.points.Next()
+		*pt = cause.point
+		pt.ticks = p.brief(cause.completion)
+	})
 	p.findStarts()
 }
 
-func (p *partition) bookOffer(o *offer, l otf2.LocationID) {
-	call := p.visits.At(o.visit).call
-	p.book(o.metric, o.ticks, ref{l, o.visit}, o.cause)
-	p.table.add(inactive, call, l, o.ticks)
+func (p *partition) bookOffer(o *heldOffer, at ref) {
+	call, l, ticks := p.callOf(at.visit), at.location, p.ticks(o.ticks)
+	p.book(o.metric, ticks, at, o.cause)
+	p.table.add(inactive, call, l, ticks)
 	switch o.metric {
 	case lateSender:
 		p.table.add(syncsLateSender.counting(o.empty), call, l, 1)
@@ -135,10 +153,11 @@ func (p *partition) partner(m metric, l otf2.LocationID) otf2.LocationID {
 
 // A history remembers the last points of one location.
 type history struct {
-	first   int32
-	pairs   []start // by partner; stale if it lies before first
-	parties []partyStart
-	here    []point // those of the visit at hand
+	first       int32
+	pairs       []start // by partner; stale if it lies before first
+	parties     []partyStart
+	here        []*point // those of the visit at hand
+	completions []brief  // theirs
 }
 
 type partyStart struct {
@@ -194,42 +213,51 @@ func (p *partition) findStarts() {
 	from := int32(0)
 	for _, l := range p.locations {
 		h.first, h.parties = l.visits.from, h.parties[:0]
-		for visit := l.visits.from; visit < l.visits.to; from, visit = ends[visit], visit+1 {
-			o := p.offerOf(visit)
-			if p.waitsBefore[visit] = p.waits.Len(); o != nil || ends[visit] > from {
-				p.passVisit(ref{l.id, visit}, o, order[from:ends[visit]], &h)
+		for visit := l.visits.from; visit < l.visits.to; visit++ {
+			o, to := p.offerOf(visit), *ends.At(visit)
+			if *p.waitsBefore.At(visit) = p.waits.Len(); o != nil || to > from {
+				for h.here = h.here[:0]; from < to; from++ {
+					h.here = append(h.here, p.points.At(*order.At(from)))
+				}
+				p.passVisit(ref{l.id, visit}, o, &h)
+				order.Release(from)
+				ends.Release(visit)
 			}
 		}
 	}
-	p.waitsBefore[p.visits.Len()] = p.waits.Len()
-	p.offers, p.best = paged.List[offer]{}, nil
+	*p.waitsBefore.At(p.stretches.Len()) = p.waits.Len()
+	p.best = paged.List[int32]{}
+	p.offers.Free()
+	order.Free()
+	ends.Free()
 	mesh.Stream(p.peer, func(post func(int, causeStart)) {
-		for i, pt := range p.points.All() {
+		for _, pt := range p.points.All() {
 			if pt.isCharged() {
-				post(p.ownerOf(pt.waiter), causeStart{start{pt.since, pt.ticks}, pt.other})
+				post(p.ownerOf(pt.waiter), causeStart{start{pt.visit, p.ticks(pt.ticks)}, pt.other})
 			}
-			p.points.Release(i)
 		}
 	}, func(c *causeStart) {
-		w := p.waits.At(p.waitsBefore[c.waiter])
-		w.causeSinceVisit, w.causeBefore = c.visit, c.before
+		w := p.waits.At(*p.waitsBefore.At(c.waiter))
+		w.causeSinceVisit, w.causeBefore = c.visit, p.brief(c.before)
 	})
-	p.points = paged.List[point]{}
+	p.points.Free()
 }
 
 // sortPoints returns the points in the order of their visits, and where those of each visit end.
-func (p *partition) sortPoints() (order, ends []int32) {
-	order, ends = paged.Large[int32](int(p.points.Len())), paged.Large[int32](int(p.visits.Len()))
+func (p *partition) sortPoints() (order, ends paged.List[int32]) {
+	order.Extend(p.points.Len())
+	ends.Extend(p.stretches.Len())
 	for _, pt := range p.points.All() {
-		ends[pt.visit]++
+		*ends.At(pt.visit)++
 	}
 	before := int32(0)
-	for visit, n := range ends {
-		ends[visit], before = before, before+n
+	for _, n := range ends.All() {
+		*n, before = before, before+*n
 	}
 	for i, pt := range p.points.All() {
-		order[ends[pt.visit]] = i
-		ends[pt.visit]++
+		end := ends.At(pt.visit)
+		*order.At(*end) = i
+		*end++
 	}
 	return order, ends
 }
@@ -237,33 +265,34 @@ func (p *partition) sortPoints() (order, ends []int32) {
 func (pt *point) isCharged() bool { return definitions[pt.metric].delay != noMetric }
 
 // passVisit looks up the starts that a visit needs, and then makes it a start itself.
-func (p *partition) passVisit(at ref, o *offer, points []int32, h *history) {
-	h.here = h.here[:0]
-	for _, i := range points { // A loop of its own lets the loads overlap, which mostly miss the cache.
-		h.here = append(h.here, *p.points.At(i))
+func (p *partition) passVisit(at ref, o *heldOffer, h *history) {
+	h.completions = h.completions[:0]
+	for _, pt := range h.here { // A loop of its own lets the loads overlap, which mostly miss the cache.
+		h.completions = append(h.completions, pt.ticks)
 	}
-	for n := range h.here {
-		if pt := &h.here[n]; pt.isCharged() {
-			since, answered := h.since(p.partner(pt.metric, pt.waiter)), p.points.At(points[n])
-			answered.since, answered.ticks = since.visit, since.before
+	for _, pt := range h.here {
+		if pt.isCharged() {
+			since := h.since(p.partner(pt.metric, pt.waiter))
+			pt.visit, pt.ticks = since.visit, p.brief(since.before)
 			p.heirs.expect(p.waitsWithin(since.visit, at.visit))
 		}
 	}
-	v := p.visits.At(at.visit)
-	here := func(completion otf2.Time) start { return start{at.visit, v.leave - v.enter - completion} }
+	length := p.ticks(p.stretches.At(at.visit).length)
+	here := func(completion brief) start { return start{at.visit, length - p.ticks(completion)} }
 	if o != nil {
 		partner := p.partner(o.metric, o.cause.location)
-		since := h.since(partner)
-		p.waits.Append(wait{ticks: o.ticks, at: at, cause: o.cause, metric: o.metric, since: since.visit, before: since.before})
+		since, w := h.since(partner), p.waits.Next()
+		w.ticks, w.at, w.cause, w.metric = o.ticks, at, o.cause, o.metric
+		w.since, w.before, w.causeSinceVisit, w.causeBefore = since.visit, p.brief(since.before), 0, 0
 		if o.metric != fork {
 			h.meet(partner, here(o.completion))
 		}
 	}
-	for n := range h.here {
-		if pt := &h.here[n]; pt.waiter == otf2.None {
-			h.meetAll(p.party(otf2.CommID(pt.other)), here(pt.ticks))
+	for n, pt := range h.here {
+		if pt.waiter == otf2.None {
+			h.meetAll(p.party(otf2.CommID(pt.other)), here(h.completions[n]))
 		} else {
-			h.meet(p.partner(pt.metric, pt.waiter), here(pt.ticks))
+			h.meet(p.partner(pt.metric, pt.waiter), here(h.completions[n]))
 		}
 	}
 }
@@ -273,5 +302,5 @@ func (p *partition) waitsWithin(after, before int32) span {
 	if after >= before {
 		return span{}
 	}
-	return span{p.waitsBefore[after+1], p.waitsBefore[before]}
+	return span{*p.waitsBefore.At(after + 1), *p.waitsBefore.At(before)}
 }

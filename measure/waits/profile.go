@@ -6,6 +6,7 @@ import "cubist/measure/otf2"
 type profile struct {
 	ticks []otf2.Time // by call path
 	calls []callID    // those that may not be zero, some more than once
+	waits otf2.Time
 }
 
 type portion struct {
@@ -33,7 +34,7 @@ func (f *profile) drain(to []portion) []portion {
 		}
 		f.ticks[call] = 0
 	}
-	f.calls = f.calls[:0]
+	f.calls, f.waits = f.calls[:0], 0
 	return to
 }
 
@@ -41,12 +42,17 @@ func (f *profile) drain(to []portion) []portion {
 // with thousands of workers has one for each of them, and they all overlap.
 type block struct{ first, size int32 }
 
+type blockSum struct {
+	work  []portion
+	waits otf2.Time
+}
+
 const (
 	smallestBlock = 64
 	blockGrowth   = 8
 )
 
-// addWork adds the stretches of some visits without their waits, and adds those to nowhere.
+// addWork adds the stretches of some visits and sets their waits apart.
 func (p *partition) addWork(f *profile, visits span) {
 	for from := visits.from; from < visits.to; {
 		size := int32(smallestBlock)
@@ -60,19 +66,24 @@ func (p *partition) addWork(f *profile, visits span) {
 		for size <= (visits.to-from)/blockGrowth && from%(size*blockGrowth) == 0 {
 			size *= blockGrowth
 		}
-		for _, part := range p.blockSum(block{from, size}) {
-			f.add(part.call, part.ticks)
-		}
+		f.addSum(p.blockSum(block{from, size}))
 		from += size
 	}
 }
 
-func (p *partition) blockSum(b block) []portion {
+func (f *profile) addSum(sum blockSum) {
+	for _, part := range sum.work {
+		f.add(part.call, part.ticks)
+	}
+	f.waits += sum.waits
+}
+
+func (p *partition) blockSum(b block) blockSum {
 	sum, known := p.blocks[b]
 	if known {
 		return sum
 	}
-	var parts [blockGrowth][]portion
+	var parts [blockGrowth]blockSum
 	if size := b.size / blockGrowth; b.size > smallestBlock {
 		for i := range parts {
 			parts[i] = p.blockSum(block{b.first + int32(i)*size, size})
@@ -87,48 +98,23 @@ func (p *partition) blockSum(b block) []portion {
 		p.subtractWaits(f, span{b.first, b.first + b.size})
 	}
 	for _, part := range parts {
-		for _, spent := range part {
-			f.add(spent.call, spent.ticks)
-		}
+		f.addSum(part)
 	}
-	sum = make([]portion, len(f.calls))
+	sum = blockSum{make([]portion, len(f.calls)), f.waits}
 	for i, call := range f.calls {
-		sum[i], f.ticks[call] = portion{call, f.ticks[call]}, 0
+		sum.work[i], f.ticks[call] = portion{call, f.ticks[call]}, 0
 	}
-	f.calls, p.blocks[b] = f.calls[:0], sum
+	f.calls, f.waits, p.blocks[b] = f.calls[:0], 0, sum
 	return sum
 }
 
-func (p *partition) addStretches(f *profile, visits span) {
-	from, to := int32(p.visits.At(visits.from).shares>>1), int32(p.visits.At(visits.to).shares>>1)
-	for visits.from < visits.to {
-		run := p.visits.Run(visits.from, visits.to)
-		for i := range run {
-			if v := &run[i]; v.shares&1 != 0 {
-				f.add(v.call, v.leave-v.enter)
-			}
-		}
-		visits.from += int32(len(run))
-	}
-	for from < to {
-		run := p.shares.Run(from, to)
-		for _, s := range run {
-			if s.call >= 0 {
-				f.add(s.call, otf2.Time(s.ticks))
-			} else {
-				f.add(^s.call, otf2.Time(s.ticks)<<32)
-			}
-		}
-		from += int32(len(run))
-	}
-}
-
+// subtractWaits moves the waits of some visits from their call paths to the profile's waits.
 func (p *partition) subtractWaits(f *profile, visits span) {
-	for i := p.waitsBefore[visits.from]; i < p.waitsBefore[visits.to]; i++ {
+	for i, to := *p.waitsBefore.At(visits.from), *p.waitsBefore.At(visits.to); i < to; i++ {
 		w := p.waits.At(i)
-		if call := p.visits.At(w.at.visit).call; call != nowhere {
-			f.add(call, -w.ticks)
-			f.add(nowhere, w.ticks)
+		if call, ticks := p.callOf(w.at.visit), p.ticks(w.ticks); call != nowhere {
+			f.add(call, -ticks)
+			f.waits += ticks
 		}
 	}
 }
@@ -136,12 +122,15 @@ func (p *partition) subtractWaits(f *profile, visits span) {
 // interval appends the work from a start up to a visit to a list, and returns the time that was waited in between.
 func (p *partition) interval(f *profile, since start, until int32, to []portion) (work []portion, waits otf2.Time) {
 	if since.visit < until {
-		p.addStretches(f, span{since.visit, since.visit + 1})
-		if call := p.visits.At(since.visit).call; call != nowhere {
-			f.add(call, -since.before)
+		f.add(p.callOf(since.visit), -since.before)
+		if inside := (span{since.visit + 1, until}); inside.len() < smallestBlock {
+			p.addStretches(f, span{since.visit, until})
+			p.subtractWaits(f, inside)
+		} else {
+			p.addStretches(f, span{since.visit, inside.from})
+			p.addWork(f, inside)
 		}
-		p.addWork(f, span{since.visit + 1, until})
 	}
-	waits = f.ticks[nowhere]
+	waits = f.waits
 	return f.drain(to), waits
 }

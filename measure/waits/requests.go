@@ -26,37 +26,44 @@ type completion struct {
 type requests struct {
 	recent    [64]request // by a hash of the ID
 	older     map[uint64]request
+	taken     request
 	abandoned []request
 	strays    []completion
 }
 
 func (r *requests) slot(id uint64) *request { return &r.recent[id*0x9E3779B97F4A7C15>>58] }
 
-func (r *requests) start(started request) {
-	if reused, ok := r.take(started.id); ok {
-		r.abandoned = append(r.abandoned, reused)
+func (r *requests) start(id uint64, at otf2.Time, visit, send int32) {
+	slot := r.slot(id)
+	if slot.active || len(r.older) > 0 {
+		r.makeRoom(id, slot)
 	}
-	slot := r.slot(started.id)
+	slot.id, slot.time, slot.visit, slot.send, slot.active = id, at, visit, send, true
+}
+
+func (r *requests) makeRoom(id uint64, slot *request) {
+	if reused := r.take(id); reused != nil {
+		r.abandoned = append(r.abandoned, *reused)
+	}
 	if slot.active {
 		if r.older == nil {
 			r.older = map[uint64]request{}
 		}
 		r.older[slot.id] = *slot
 	}
-	*slot, slot.active = started, true
 }
 
-func (r *requests) take(id uint64) (request, bool) {
+// take ends a request. The result is valid until the next call, or nil.
+func (r *requests) take(id uint64) *request {
 	if slot := r.slot(id); slot.active && slot.id == id {
 		slot.active = false
-		return *slot, true
+		return slot
 	}
-	if len(r.older) == 0 {
-		return request{}, false
+	if r.taken = r.older[id]; !r.taken.active {
+		return nil
 	}
-	found, ok := r.older[id]
 	delete(r.older, id)
-	return found, ok
+	return &r.taken
 }
 
 // abandon ends a thread.
@@ -72,11 +79,11 @@ func (r *requests) abandon() {
 	clear(r.older)
 }
 
-func (s *scanner) complete(c completion) {
-	if started, ok := s.requests.take(c.id); ok {
-		s.pair(started, c)
+func (s *scanner) complete(e *otf2.Event, at otf2.Time, visit, record int32) {
+	if started := s.requests.take(e.ID); started != nil {
+		s.pair(started, e.Kind, visit, record)
 	} else {
-		s.requests.strays = append(s.requests.strays, c)
+		s.requests.strays = append(s.requests.strays, completion{e.ID, at, e.Kind, visit, record})
 	}
 }
 
@@ -87,20 +94,22 @@ func (p *partition) pairRequests(r *requests) {
 	for _, c := range r.strays {
 		after, _ := slices.BinarySearchFunc(r.abandoned, request{id: c.id, time: c.time}, order)
 		if after > 0 && r.abandoned[after-1].id == c.id {
-			p.pair(r.abandoned[after-1], c)
+			p.pair(&r.abandoned[after-1], c.kind, c.visit, c.record)
 		}
 	}
 }
 
-func (p *partition) pair(started request, c completion) {
+func (p *partition) pair(started *request, kind otf2.Kind, visit, record int32) {
 	switch {
-	case c.kind == otf2.MpiIrecv:
-		p.receives.At(c.record).posted = started.visit
-	case c.kind == otf2.NonBlockingCollectiveComplete:
-		a := p.arrivals.At(c.record)
-		a.begin, a.started = p.visits.At(started.visit).enter, started.visit
+	case kind == otf2.MpiIrecv:
+		p.receives.At(record).posted = started.visit
+	case kind == otf2.NonBlockingCollectiveComplete:
+		a := p.arrivals.At(record)
+		a.begin, a.started = p.brief(p.enterOf(started.visit)-p.enterOf(a.visit)), started.visit
 	case started.send != otf2.None:
 		sent := p.sends.At(started.send)
-		sent.completed, sent.cancelled = c.visit, c.kind == otf2.MpiRequestCancelled
+		if sent.completed = visit; kind == otf2.MpiRequestCancelled {
+			sent.route = otf2.None
+		}
 	}
 }

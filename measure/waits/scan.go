@@ -14,13 +14,17 @@ import (
 type scanner struct {
 	*partition
 	*processScan
+	calls    *callTree
 	location *location
 
 	now     otf2.Time // up to which time has been charged
 	stack   []frame
+	open    *stretch
 	fresh   []callID // those with time since the last visit began
 	entered []callID
-	lane    *lane // the last one used
+	lane    *lane             // the last one used
+	comm    otf2.CommID       // the last one used
+	peers   []otf2.LocationID // by rank in that
 	tasks   taskStacks
 	counts  map[otf2.CommID]*teamCount
 }
@@ -50,38 +54,48 @@ var errTooLarge = errors.New("the trace is too large for so few partitions")
 // scan reads all locations of the partition.
 func (p *partition) scan() error {
 	p.progress.expect(p.trace, p.locations)
+	s := &scanner{processScan: new(processScan)}
 	for i := range p.processes {
-		if err := p.scanProcess(&p.processes[i]); err != nil {
+		if err := p.scanProcess(&p.processes[i], s); err != nil {
 			return err
 		}
+	}
+	if p.graph == nil {
+		p.best.Extend(p.stretches.Len() + 1)
 	}
 	return nil
 }
 
 // scanProcess reads a process's threads one by one. A thread needs the call path at which its team was forked, and in
 // nested teams that may lie on a later thread. Then everything is read again, once for each level at most.
-func (p *partition) scanProcess(pr *process) error {
-	visits, shares, arrivals, tally := p.visits.Len(), p.shares.Len(), p.arrivals.Len(), p.tally
+func (p *partition) scanProcess(pr *process, s *scanner) error {
+	visits, shares, tally := p.stretches.Len(), p.shares.Len(), p.tally
+	pr.arrivals.from = p.arrivals.Len()
 	pr.sends.from, pr.receives.from, pr.accesses.from = p.sends.Len(), p.receives.Len(), p.accesses.Len()
 	forks := map[otf2.CommID]*teamForks{}
 	for orphans := math.MaxInt; ; {
-		all := &processScan{process: pr, lanes: map[venue]*lane{}, threads: threadScan{forks: forks}}
+		all := s.processScan
+		*all = processScan{process: pr, lanes: map[venue]*lane{}, threads: threadScan{forks: forks}}
 		for i := range pr.locations {
-			s := &scanner{partition: p, processScan: all, location: &pr.locations[i]}
+			*s = scanner{
+				partition: p, processScan: all, calls: p.calls, location: &pr.locations[i], comm: otf2.None,
+				stack: s.stack[:0], fresh: s.fresh[:0], entered: s.entered[:0],
+			}
 			if err := s.read(); err != nil {
 				return err
 			}
 		}
 		if n := all.threads.orphans; n == 0 || n >= orphans {
 			pr.sends.to, pr.receives.to, pr.accesses.to = p.sends.Len(), p.receives.Len(), p.accesses.Len()
+			pr.arrivals.to = p.arrivals.Len()
 			p.pairRequests(&all.requests)
 			p.judgeThreads(pr, &all.threads)
 			return nil
 		}
 		orphans, pr.lanes, p.tally = all.threads.orphans, nil, tally
-		p.visits.Truncate(visits)
+		p.stretches.Truncate(visits)
 		p.shares.Truncate(shares)
-		p.arrivals.Truncate(arrivals)
+		p.arrivals.Truncate(pr.arrivals.from)
 		p.sends.Truncate(pr.sends.from)
 		p.receives.Truncate(pr.receives.from)
 		p.accesses.Truncate(pr.accesses.from)
@@ -100,7 +114,7 @@ func (s *scanner) read() error {
 	if e != nil {
 		s.now = corrected.Advance(e.Time)
 	}
-	s.stack = append(make([]frame, 0, 32), frame{region: otf2.None, visit: otf2.None})
+	s.stack = append(s.stack, frame{region: otf2.None, visit: otf2.None})
 	l.visits.from, l.receives.from, l.finalize = s.cut(nowhere, s.now), s.receives.Len(), otf2.None
 	l.init = l.visits.from
 	last, reported := s.now, int64(0)
@@ -129,7 +143,7 @@ func (s *scanner) read() error {
 		offset := r.Position().Offset
 		s.progress.read(offset - reported)
 		more, reported, s.tally[events] = e != nil, offset, s.tally[events]+int64(n)
-		if max(s.visits.Len(), s.shares.Len(), s.sends.Len(), s.receives.Len()) > math.MaxInt32-1<<24 {
+		if max(s.stretches.Len(), s.shares.Len(), s.sends.Len(), s.receives.Len()) > mostItems {
 			return errTooLarge
 		}
 		if err := s.ctx.Err(); err != nil {
@@ -150,9 +164,9 @@ func (s *scanner) other(e *otf2.Event, at otf2.Time) {
 	case otf2.MpiRecv, otf2.MpiIrecv:
 		s.receive(e, at)
 	case otf2.MpiIrecvRequest, otf2.NonBlockingCollectiveRequest:
-		s.requests.start(request{id: e.ID, time: at, visit: s.markMPI(at), send: otf2.None})
+		s.requests.start(e.ID, at, s.markMPI(at), otf2.None)
 	case otf2.MpiIsendComplete, otf2.MpiRequestCancelled:
-		s.complete(completion{id: e.ID, time: at, kind: e.Kind, visit: s.markMPI(at)})
+		s.complete(e, at, s.markMPI(at), otf2.None)
 	case otf2.MpiCollectiveBegin, otf2.RmaCollectiveBegin:
 		s.top().begin = at
 	case otf2.MpiCollectiveEnd, otf2.NonBlockingCollectiveComplete:
@@ -198,7 +212,12 @@ func (s *scanner) charge(call callID, ticks otf2.Time) {
 
 func (s *scanner) enter(region otf2.RegionID, at otf2.Time) {
 	parent := s.top()
-	call := s.calls.child(parent.call, region)
+	e := edge{parent.call, region}
+	known := s.calls.shortcut(e)
+	if known.edge != e || known.child == nowhere {
+		*known = shortcut{e, s.calls.find(e)}
+	}
+	call := known.child
 	n := &s.calls.nodes[call]
 	if n.visits++; n.visits == 1 {
 		s.entered = append(s.entered, call)
@@ -206,8 +225,8 @@ func (s *scanner) enter(region otf2.RegionID, at otf2.Time) {
 	if n.class == parallel && parent.team != nil {
 		s.enterParallel(parent.team, call, at)
 	}
-	s.advance(at)
-	s.stack = append(s.stack, frame{})
+	s.charge(parent.charged, at-s.now)
+	s.now, s.stack = at, append(s.stack, frame{})
 	f := s.top() // Filling it in place is much faster than copying one in.
 	f.region, f.call, f.charged, f.visit, f.enter, f.begin = region, call, call, otf2.None, at, at
 	// Any MPI call may give progress to the one-sided operations of others.
@@ -243,15 +262,14 @@ func (s *scanner) unwind(depth int, at otf2.Time) {
 }
 
 func (s *scanner) pop(at otf2.Time) {
-	s.advance(at)
 	f := s.top()
+	s.charge(f.charged, at-s.now)
+	s.now = at
 	s.stack = s.stack[:len(s.stack)-1]
 	n := &s.calls.nodes[f.call]
 	if f.visit != otf2.None {
-		v := s.visits.At(f.visit)
-		if v.leave = at; f.visit == s.visits.Len()-1 && n.fresh == at-v.enter && n.fresh > 0 {
-			v.shares |= 1
-		}
+		v := s.stretches.At(f.visit)
+		v.length = s.brief(at - v.enter)
 	}
 	if n.class >= parallel && n.class <= mpiFinalize && f.region != otf2.None {
 		s.leaveSpecial(f, n.class, at)
@@ -283,41 +301,14 @@ func (s *scanner) mark() int32 {
 
 // markMPI returns the visit that an event of MPI belongs to. Outside a recorded MPI call, that takes no time.
 func (s *scanner) markMPI(at otf2.Time) int32 {
-	if f := s.top(); !s.calls.nodes[f.call].class.isMPI() {
+	switch f := s.top(); {
+	case !s.calls.nodes[f.call].class.isMPI():
 		s.advance(at)
 		return s.cut(f.call, at)
+	case f.visit != otf2.None:
+		return f.visit
 	}
 	return s.mark()
-}
-
-// cut ends the stretch of the last visit, and starts another.
-func (s *scanner) cut(call callID, enter otf2.Time) int32 {
-	implied := nowhere
-	if last := s.visits.Len() - 1; last >= 0 && s.visits.At(last).shares&1 != 0 {
-		implied = s.visits.At(last).call
-	}
-	for _, spent := range s.fresh {
-		n := &s.calls.nodes[spent]
-		ticks := n.fresh
-		n.earlier, n.fresh = n.earlier+ticks, 0
-		if spent == nowhere || s.graph != nil {
-			continue
-		}
-		if spent == implied {
-			v := s.visits.At(s.visits.Len() - 1)
-			ticks -= v.leave - v.enter
-		}
-		if ticks>>32 != 0 {
-			s.shares.Append(share{^spent, uint32(ticks >> 32)})
-		}
-		if ticks != 0 {
-			*s.shares.Next() = share{spent, uint32(ticks)}
-		}
-	}
-	s.fresh = s.fresh[:0]
-	v := s.visits.Next()
-	v.enter, v.leave, v.call, v.shares = enter, enter, call, uint32(s.shares.Len())<<1
-	return s.visits.Len() - 1
 }
 
 // finish closes whatever is open, and moves the location's profile into the table.

@@ -2,68 +2,69 @@ package waits
 
 import "cubist/measure/otf2"
 
-// An envelope says which messages match. Its peer is the master thread of the other process.
-type envelope struct {
-	peer otf2.LocationID
-	comm otf2.CommID
-	tag  uint32
-}
-
+// A send, like a receive and an arrival, counts its times from the Enter of its visit.
 type send struct {
-	time otf2.Time
-	envelope
+	time             brief
 	visit, completed int32 // the latter may be None
-	empty, cancelled bool
+	route            int32 // twice its channel, plus 1 if it is empty; None if it was cancelled
 }
 
 type receive struct {
-	time otf2.Time // once it is matched, that of the send
-	envelope
+	time          brief // once it is matched, that of the send
 	visit, posted int32 // the latter may be None
-	next          int32 // with the same envelope, or None; later one of the matched states
+	// state is first its channel, then the channel's next receive or None, and at last matched less its peer.
+	state int32
 }
 
-const (
-	matchedEmpty = -2
-	matchedFull  = -3
-)
+const matched = -2
 
 // An arrival is a process's part in a collective operation.
 type arrival struct {
-	begin, end            otf2.Time
+	begin, end            brief
 	visit, started        int32 // they differ if it is non-blocking
 	op                    otf2.Op
 	sends, receives, root bool
 }
 
-func (s *scanner) envelope(e *otf2.Event) envelope {
-	peer := s.trace.Peer(e.Comm, s.location.id, e.Peer)
-	if peer != otf2.None {
-		peer = s.master(peer)
+// peerOf returns the master thread of a rank's process, or None.
+func (s *scanner) peerOf(comm otf2.CommID, rank int32) otf2.LocationID {
+	if comm != s.comm {
+		s.comm, s.peers = comm, s.trace.Peers(comm, s.location.id)
 	}
-	return envelope{peer, e.Comm, e.Tag}
+	if uint(rank) >= uint(len(s.peers)) || s.peers[rank] == otf2.None {
+		return otf2.None
+	}
+	return s.master(s.peers[rank])
+}
+
+func (s *scanner) channel(e *otf2.Event) int32 {
+	return s.process.channels.number(envelope{s.peerOf(e.Comm, e.Peer), e.Comm, e.Tag})
 }
 
 func (s *scanner) count(m metric, n uint64) { s.table.add(m, s.top().call, s.location.id, n) }
 
 func (s *scanner) send(e *otf2.Event, at otf2.Time) {
 	visit := s.markMPI(max(at, s.now))
-	sent := send{time: at, envelope: s.envelope(e), visit: visit, completed: visit, empty: e.Bytes == 0}
-	if e.Kind == otf2.MpiIsend {
-		sent.completed = otf2.None
-		s.requests.start(request{id: e.ID, time: at, visit: visit, send: s.sends.Len()})
+	sent := s.sends.Next()
+	sent.time, sent.route = s.brief(at-s.enterOf(visit)), 2*s.channel(e)
+	if e.Bytes == 0 {
+		sent.route++
 	}
-	s.sends.Append(sent)
-	s.count(syncsSend.counting(sent.empty), 1)
+	if sent.visit, sent.completed = visit, visit; e.Kind == otf2.MpiIsend {
+		sent.completed = otf2.None
+		s.requests.start(e.ID, at, visit, s.sends.Len()-1)
+	}
+	s.count(syncsSend.counting(e.Bytes == 0), 1)
 	s.count(bytesSent, e.Bytes)
 }
 
 func (s *scanner) receive(e *otf2.Event, at otf2.Time) {
 	visit := s.markMPI(at)
-	index := s.receives.Append(receive{time: at, envelope: s.envelope(e), visit: visit, posted: visit})
-	if e.Kind == otf2.MpiIrecv {
-		s.receives.At(index).posted = otf2.None
-		s.complete(completion{id: e.ID, time: at, kind: e.Kind, visit: visit, record: index})
+	r := s.receives.Next()
+	r.time, r.state = s.brief(at-s.enterOf(visit)), s.channel(e)
+	if r.visit, r.posted = visit, visit; e.Kind == otf2.MpiIrecv {
+		r.posted = otf2.None
+		s.complete(e, at, visit, s.receives.Len()-1)
 	}
 	s.count(syncsReceive.counting(e.Bytes == 0), 1)
 	s.count(bytesReceived, e.Bytes)
@@ -73,13 +74,13 @@ func (s *scanner) collective(e *otf2.Event, at otf2.Time) {
 	if e.Op >= otf2.CreateHandle {
 		return // Not all members of the communicator need take part.
 	}
-	a := arrival{end: at, visit: s.markMPI(at), op: e.Op, sends: e.Bytes > 0, receives: e.Received > 0}
+	visit, sends, receives := s.markMPI(at), e.Bytes > 0, e.Received > 0
 	switch {
-	case a.sends && a.receives:
+	case sends && receives:
 		s.count(commsExchange, 1)
-	case a.sends:
+	case sends:
 		s.count(commsSource, 1)
-	case a.receives:
+	case receives:
 		s.count(commsDestination, 1)
 	default:
 		s.count(syncsCollective, 1)
@@ -89,14 +90,16 @@ func (s *scanner) collective(e *otf2.Event, at otf2.Time) {
 	if e.Comm == otf2.None || s.party(e.Comm).size < 2 {
 		return
 	}
-	a.begin, a.started = max(s.top().begin, s.visits.At(a.visit).enter), a.visit
-	a.root = e.Peer == otf2.RootIsSelf || e.Peer >= 0 && s.envelope(e).peer == s.master(s.location.id)
-	if e.Kind == otf2.MpiCollectiveEnd {
-		s.arrive(venue{blocking, int32(e.Comm)}, a)
-		return
+	kind := blocking
+	if e.Kind != otf2.MpiCollectiveEnd {
+		kind = nonBlocking
 	}
-	index := s.arrive(venue{nonBlocking, int32(e.Comm)}, a)
-	s.complete(completion{id: e.ID, time: at, kind: e.Kind, visit: a.visit, record: index})
+	a := s.arrive(venue{kind, int32(e.Comm)}, visit, s.top().begin, at)
+	a.op, a.sends, a.receives = e.Op, sends, receives
+	a.root = e.Peer == otf2.RootIsSelf || s.peerOf(e.Comm, e.Peer) == s.master(s.location.id)
+	if kind == nonBlocking {
+		s.complete(e, at, visit, s.arrivals.Len()-1)
+	}
 }
 
 // startOrFinish records MPI_Init or MPI_Finalize, which all processes meet in.
@@ -110,10 +113,10 @@ func (s *scanner) startOrFinish(f *frame, c class, at otf2.Time) {
 	} else {
 		kind, s.location.finalize = finishing, f.visit
 	}
-	s.arrive(venue{kind: kind}, arrival{begin: f.enter, end: at, visit: f.visit, started: f.visit})
+	s.arrive(venue{kind: kind}, f.visit, f.enter, at)
 }
 
-func (s *scanner) arrive(v venue, a arrival) int32 {
+func (s *scanner) arrive(v venue, visit int32, begin, end otf2.Time) *arrival {
 	if s.lane == nil || s.lane.venue != v {
 		if s.lane = s.lanes[v]; s.lane == nil {
 			s.lane = &lane{venue: v}
@@ -121,5 +124,7 @@ func (s *scanner) arrive(v venue, a arrival) int32 {
 		}
 	}
 	s.lane.arrivals = append(s.lane.arrivals, s.arrivals.Len())
-	return s.arrivals.Append(a)
+	a, enter := s.arrivals.Next(), s.enterOf(visit)
+	*a = arrival{begin: s.brief(max(0, begin-enter)), end: s.brief(end - enter), visit: visit, started: visit}
+	return a
 }

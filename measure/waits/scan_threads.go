@@ -158,11 +158,10 @@ func (s *scanner) beginTeam(team otf2.CommID, at otf2.Time) {
 
 // enterParallel gives a parallel region the time since its fork.
 func (s *scanner) enterParallel(m *membership, call callID, at otf2.Time) {
-	if m.parallel != nowhere || m.visit != s.visits.Len()-1 {
+	if m.parallel != nowhere || m.visit != s.stretches.Len()-1 {
 		return
 	}
-	v := s.visits.At(m.visit)
-	m.parallel, v.call, v.leave, s.now = call, call, at, at
+	m.parallel, s.open.tag, s.open.length, s.now = call, uint32(call)<<flagBits, s.brief(at-m.fork), at
 	s.charge(call, at-m.fork)
 	s.table.add(fork, call, s.location.id, at-m.fork)
 	s.table.add(management, call, s.location.id, at-m.fork)
@@ -187,7 +186,7 @@ func (s *scanner) endTeam(isJoin bool, at otf2.Time) {
 	s.unwind(depth+1, at)
 	s.pop(at)
 	if !isJoin && m.barrier > 0 {
-		s.threads.tails.Append(tail{s.location.id, span{m.barrier, s.visits.Len()}})
+		s.threads.tails.Append(tail{s.location.id, span{m.barrier, s.stretches.Len()}})
 	}
 	join := at
 	if m.team != otf2.None {

@@ -32,7 +32,10 @@ type instance struct {
 }
 
 func worstFirst(a, b instance) int {
-	return cmp.Or(cmp.Compare(b.ticks, a.ticks), cmp.Compare(a.waiter.Enter, b.waiter.Enter),
+	if a.ticks != b.ticks {
+		return cmp.Compare(b.ticks, a.ticks)
+	}
+	return cmp.Or(cmp.Compare(a.waiter.Enter, b.waiter.Enter),
 		cmp.Compare(a.waiter.Location, b.waiter.Location), cmp.Compare(a.metric, b.metric))
 }
 
@@ -92,13 +95,13 @@ func (t *table) renumber(moved []callID, calls int) {
 
 // book adds a wait to its metric, and keeps it if it is among the worst of its call path or of all.
 func (p *partition) book(m metric, ticks otf2.Time, at, cause ref) {
-	v := p.visits.At(at.visit)
-	r := p.table.row(m, v.call)
+	r := p.table.row(m, p.callOf(at.visit))
 	r.values[at.location-p.table.first] += float64(ticks)
 	outdone := len(r.worst) == evidence.Kept && ticks < r.worst[evidence.Kept-1].ticks
 	if outdone && ticks < p.table.least {
 		return
 	}
+	v := p.visit(at.visit)
 	found := instance{
 		ticks: ticks, metric: m, ownVisit: at.visit, lateVisit: cause.visit,
 		waiter: evidence.Visit{Location: at.location, Enter: v.enter, Leave: v.leave},

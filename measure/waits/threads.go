@@ -8,6 +8,7 @@ func (p *partition) judgeThreads(pr *process, t *threadScan) {
 	p.tally[orphanedThreads] += int64(t.orphans)
 	p.tally[teams] += int64(t.starts.Len() + t.acquired.Len())
 	if p.graph == nil {
+		p.best.Extend(p.stretches.Len())
 		for _, tail := range t.tails.All() {
 			p.tails.Append(*tail)
 		}
@@ -34,15 +35,15 @@ func (r roll[T]) at(a *attendance) (value *T, isFirst bool) {
 func (p *partition) judgeForks(t *threadScan) {
 	earliest := roll[otf2.Time]{}
 	for _, a := range t.starts.All() {
-		if first, isFirst := earliest.at(a); isFirst || p.visits.At(a.visit).leave < *first {
-			*first = p.visits.At(a.visit).leave
+		if first, isFirst := earliest.at(a); isFirst || p.leaveOf(a.visit) < *first {
+			*first = p.leaveOf(a.visit)
 		}
 	}
 	for _, a := range t.starts.All() {
 		first, _ := earliest.at(a)
-		p.addGroupPoint(a.visit, a.team, p.visits.At(a.visit).leave-*first)
+		p.addGroupPoint(a.visit, a.team, p.leaveOf(a.visit)-*first)
 		if f := t.forks[a.team].At(a.number); f.known && f.master.location != a.location {
-			p.offers.Append(offer{metric: fork, visit: a.visit, cause: f.master})
+			p.keep(&offer{metric: fork, visit: a.visit, cause: f.master})
 		}
 	}
 }
@@ -54,20 +55,20 @@ func (p *partition) judgeBarriers(t *threadScan) {
 	}
 	last := roll[latest]{}
 	for _, a := range t.barriers.All() {
-		enter := p.visits.At(a.visit).enter
+		enter := p.enterOf(a.visit)
 		if l, isFirst := last.at(a); isFirst || enter > l.enter {
 			*l = latest{a.ref, enter}
 		}
 	}
 	for _, a := range t.barriers.All() {
 		l, _ := last.at(a)
-		v, m := p.visits.At(a.visit), explicitBarrierWait
+		v, m := p.visit(a.visit), explicitBarrierWait
 		if p.classOf(a.visit) == implicitBarrier {
 			m = implicitBarrierWait
 		}
 		p.addGroupPoint(a.visit, a.team, 0)
 		if ticks := min(l.enter, v.leave) - v.enter - a.away; ticks > 0 {
-			p.offers.Append(offer{metric: m, ticks: ticks, visit: a.visit, cause: l.ref})
+			p.keep(&offer{metric: m, ticks: ticks, visit: a.visit, cause: l.ref})
 		}
 	}
 }
@@ -81,7 +82,7 @@ func (p *partition) judgeLocks(t *threadScan) {
 		if !found || released.location == acquired.location {
 			continue
 		}
-		v, m := p.visits.At(acquired.visit), noMetric
+		v, m := p.visit(acquired.visit), noMetric
 		switch n := &p.calls.nodes[v.call]; {
 		case n.class == critical:
 			m = criticalWait

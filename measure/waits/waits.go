@@ -93,7 +93,6 @@ func (p *partition) replay() (tally, error) {
 	if p.unifyCalls(); p.peer.Err != nil {
 		return tally{}, p.peer.Err
 	}
-	p.indexOffers()
 	p.matchMessages()
 	p.holdMeetings()
 	if len(p.trace.Windows) > 0 && p.graph == nil {
@@ -124,9 +123,9 @@ func (p *partition) restoreOrder(total *tally, options Options) (remarks []strin
 // correctClocks replays twice more: to learn the order of all events, and then with timestamps that keep to it.
 func (p *partition) correctClocks() (tally, error) {
 	restart := func(stage string) {
+		p.free()
 		*p = *newPartition(p.ctx, p.trace, p.peer, p.progress)
 		p.progress.reread(stage)
-		runtime.GC() // The next pass is to reuse the memory of this one.
 	}
 	restart("Correcting clocks")
 	p.graph = clock.NewGraph(p.peer, len(p.processes), p.trace.Clock.Start)

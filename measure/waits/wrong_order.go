@@ -12,26 +12,27 @@ const remembered = 100
 // A suspect is a late sender, during which an older message may have been waiting.
 type suspect struct {
 	sent  otf2.Time
-	offer *offer
+	visit int32
 }
 
 // findWrongOrder books the late senders after which a location receives a message that was sent earlier.
 func (p *partition) findWrongOrder(l *location) {
-	var suspects []suspect
+	suspects := make([]suspect, 0, 2*remembered)
 	latest := otf2.Time(math.MinInt64) // no suspect was sent later
 	for i := l.receives.from; i < l.receives.to; {
 		visit := p.receives.At(i).visit
-		late := suspect{math.MinInt64, p.offerOf(visit)}
+		late, o := suspect{math.MinInt64, visit}, p.offerOf(visit)
 		for ; i < l.receives.to && p.receives.At(i).visit == visit; i++ {
 			r := p.receives.At(i)
-			if r.next != matchedEmpty && r.next != matchedFull {
+			if r.state > matched {
 				continue
 			}
-			if r.time < latest {
-				suspects, latest = p.convict(l, suspects[max(0, len(suspects)-remembered):], r), r.time
+			sent, peer := p.enterOf(visit)+p.ticks(r.time), otf2.LocationID(matched-r.state)
+			if sent < latest {
+				suspects, latest = p.convict(l, suspects, sent, peer), sent
 			}
-			if late.offer != nil && late.offer.metric == lateSender && r.peer == p.master(late.offer.cause.location) {
-				late.sent = max(late.sent, r.time)
+			if o != nil && o.metric == lateSender && peer == p.master(o.cause.location) {
+				late.sent = max(late.sent, sent)
 			}
 		}
 		if late.sent != math.MinInt64 {
@@ -44,21 +45,21 @@ func (p *partition) findWrongOrder(l *location) {
 }
 
 // convict books the suspects that were sent after a message, and returns the others.
-func (p *partition) convict(l *location, suspects []suspect, older *receive) []suspect {
+func (p *partition) convict(l *location, suspects []suspect, sent otf2.Time, peer otf2.LocationID) []suspect {
 	kept := suspects[:0]
-	for _, s := range suspects {
-		if s.sent <= older.time {
+	for _, s := range suspects[max(0, len(suspects)-remembered):] {
+		if s.sent <= sent {
 			kept = append(kept, s)
 			continue
 		}
-		o, source := s.offer, wrongOrderDifferent
-		if p.master(o.cause.location) == older.peer {
+		o, source := p.offerOf(s.visit), wrongOrderDifferent
+		if p.master(o.cause.location) == peer {
 			source = wrongOrderSame
 		}
-		at := ref{l.id, o.visit}
-		p.book(wrongOrder, o.ticks, at, o.cause)
-		p.book(source, o.ticks, at, o.cause)
-		p.table.add(syncsWrongOrder.counting(o.empty), p.visits.At(o.visit).call, l.id, 1)
+		at, ticks := ref{l.id, s.visit}, p.ticks(o.ticks)
+		p.book(wrongOrder, ticks, at, o.cause)
+		p.book(source, ticks, at, o.cause)
+		p.table.add(syncsWrongOrder.counting(o.empty), p.callOf(s.visit), l.id, 1)
 	}
 	return kept
 }

@@ -9,24 +9,22 @@ import (
 
 // limitSends tells each send the latest time at which it still precedes its receives.
 func (g *Graph) limitSends() {
-	receive := func(m *limit) { g.event(m.to).bound = m.bound }
+	receive := func(m *limit) { g.events.At(m.event).bound = m.bound }
 	mesh.Stream(g.peer, func(post func(int, limit)) {
-		for i := range g.processes {
-			for _, e := range g.lines[i].events.All() {
-				if e.role == received {
-					post(int(e.partner.Partition), limit{e.bound - float64(e.latency), e.partner})
-				}
+		for n := range g.order.Len() {
+			if e := g.nth(n); e.role() == received {
+				post(int(e.partner.Partition), limit{e.bound - float64(e.latency), e.partner.Event})
 			}
 		}
 	}, receive)
 	mesh.Stream(g.peer, func(post func(int, limit)) {
-		for i := g.processes; i < len(g.lines); i++ {
-			hub, latest := &g.lines[i].events, math.Inf(1)
-			for n := hub.Len() - 1; n >= 0; n-- {
-				if e := hub.At(n); e.role == sending {
+		for id := g.processes; id < g.lines.Len(); id++ {
+			hub, latest := g.lines.At(id), math.Inf(1)
+			for n := hub.to - 1; n >= hub.from; n-- {
+				if e := g.events.At(n); e.role() == sending {
 					latest = min(latest, e.bound)
 				} else {
-					post(int(e.partner.Partition), limit{latest - float64(e.latency), e.partner})
+					post(int(e.partner.Partition), limit{latest - float64(e.latency), e.partner.Event})
 				}
 			}
 		}
@@ -37,10 +35,10 @@ func (g *Graph) limitSends() {
 func (g *Graph) jumps(l *line) (jumps []Knot) {
 	const rounding = 1.0 / 16
 	var last Knot
-	for _, i := range l.order {
-		e := l.events.At(i)
+	for n := l.from; n < l.to; n++ {
+		e := g.nth(n)
 		shift := e.bound - float64(e.time-g.origin)
-		if e.role != received || shift <= faded(last.Shift, e.time-last.Time)+rounding {
+		if e.role() != received || shift <= faded(last.Shift, e.time-last.Time)+rounding {
 			continue
 		}
 		if len(jumps) > 0 && last.Time == e.time {
@@ -65,15 +63,15 @@ func (g *Graph) smooth(l *line) (c Clock) {
 	ramp := func(time int64) float64 { return head.Shift - stretch*float64(head.Time-time) }
 	add := func(k Knot) { head, c = k, append(c, k) }
 
-	n := len(l.order) - 1
+	n := l.to - 1
 	for j := len(jumps) - 2; j >= -1; j-- {
-		before := Knot{Time: l.events.At(l.order[0]).time - 1}
+		before := Knot{Time: g.nth(l.from).time - 1}
 		if j >= 0 {
 			before = jumps[j]
 		}
 		floor := func(time int64) float64 { return faded(before.Shift, time-before.Time) }
-		for ; n >= 0 && l.events.At(l.order[n]).time > before.Time; n-- {
-			if e := l.events.At(l.order[n]); e.role == sending && e.time < head.Time {
+		for ; n >= l.from && g.nth(n).time > before.Time; n-- {
+			if e := g.nth(n); e.role() == sending && e.time < head.Time {
 				if ramp(e.time) > max(e.bound-float64(e.time-g.origin), floor(e.time)) {
 					add(Knot{e.time, max(g.allowedAt(l, n, e.time), floor(e.time))})
 				}
@@ -100,11 +98,11 @@ func (g *Graph) smooth(l *line) (c Clock) {
 	return c
 }
 
-// allowedAt returns the largest shift that suits the sends at a time, the last of which may be a line's n-th event.
-func (g *Graph) allowedAt(l *line, n int, time int64) float64 {
+// allowedAt returns the largest shift that suits the sends at a time, the last of which may be the n-th in order.
+func (g *Graph) allowedAt(l *line, n int32, time int64) float64 {
 	allowed := math.Inf(1)
-	for ; n >= 0 && l.events.At(l.order[n]).time == time; n-- {
-		if e := l.events.At(l.order[n]); e.role == sending {
+	for ; n >= l.from && g.nth(n).time == time; n-- {
+		if e := g.nth(n); e.role() == sending {
 			allowed = min(allowed, e.bound-float64(time-g.origin))
 		}
 	}

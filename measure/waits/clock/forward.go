@@ -9,7 +9,7 @@ import (
 // A limit tells an event of its bound.
 type limit struct {
 	bound float64
-	to    Ref
+	event int32
 }
 
 // carefulBreaks is how many cycles are broken one at a time. Only messages that were matched wrongly form any.
@@ -17,9 +17,9 @@ const carefulBreaks = 1000
 
 // forward replays all lines in causal order, and leaves its corrected time in each receive.
 func (g *Graph) forward() {
-	box := mesh.NewMailbox[limit](g.peer)
-	for i := range g.lines {
-		g.runnable = append(g.runnable, int32(i))
+	box, arrive := mesh.NewMailbox[limit](g.peer), func(m *limit) { g.arrive(g.events.At(m.event), m.bound) }
+	for id := range g.lines.Len() {
+		g.run(id, box)
 	}
 	for breaks := 0; ; breaks++ {
 		for vote := mesh.Busy; vote != mesh.Idle; {
@@ -32,7 +32,7 @@ func (g *Graph) forward() {
 			if vote = mesh.Idle; box.Posted() > 0 {
 				vote = mesh.Busy
 			}
-			vote = box.Deliver(vote, g.arrive)
+			vote = box.Deliver(vote, arrive)
 		}
 		if !g.breakCycle(breaks >= carefulBreaks) {
 			return
@@ -40,33 +40,39 @@ func (g *Graph) forward() {
 	}
 }
 
-func (g *Graph) arrive(m *limit) {
-	l, e := &g.lines[m.to.Line], g.event(m.to)
-	if e.role != awaiting {
+func (g *Graph) arrive(e *event, bound float64) {
+	if e.role() != awaiting {
 		return
 	}
-	if e.role, e.bound = received, m.bound; l.next < l.events.Len() && l.nth(l.next) == m.to.Event {
-		g.runnable = append(g.runnable, m.to.Line)
+	if !math.IsInf(e.bound, 1) {
+		g.runnable = append(g.runnable, int32(e.bound))
 	}
+	e.bound = bound
+	e.cast(received)
 }
 
 // run replays a line up to the first receive whose send is yet to be replayed.
 func (g *Graph) run(id int32, box *mesh.Mailbox[limit]) {
-	l, isHub := &g.lines[id], int(id) >= g.processes
-	for ; l.next < l.events.Len(); l.next++ {
-		e := l.events.At(l.nth(l.next))
-		recorded, now := float64(e.time-g.origin), l.shift
-		if !isHub {
+	l, isHub := g.lines.At(id), id >= g.processes
+	for ; l.next < l.to; l.next++ {
+		var e *event
+		recorded, now := 0.0, l.shift
+		if isHub {
+			e = g.events.At(l.next)
+		} else {
+			e = g.nth(l.next)
+			recorded = float64(e.time - g.origin)
 			now = recorded + faded(l.shift, e.time-l.jumped)
 		}
-		switch e.role {
+		switch e.role() {
 		case awaiting:
+			e.bound = float64(id)
 			return
 		case sending:
-			if m := (limit{now + float64(e.latency), e.partner}); int(m.to.Partition) == g.peer.Self {
-				g.arrive(&m)
+			if to, bound := int(e.partner.Partition), now+float64(e.latency); to == g.peer.Self {
+				g.arrive(g.events.At(e.partner.Event), bound)
 			} else {
-				box.Post(int(m.to.Partition), m)
+				*box.Next(to) = limit{bound, e.partner.Event}
 			}
 		case received:
 			switch {
@@ -93,18 +99,18 @@ func faded(shift float64, ticks int64) float64 {
 func (g *Graph) breakCycle(all bool) bool {
 	earliest := mesh.Idle
 	for i := range g.processes {
-		if l := &g.lines[i]; l.next < l.events.Len() {
-			earliest = min(earliest, l.events.At(l.nth(l.next)).time, mesh.Idle-1)
+		if l := g.lines.At(i); l.next < l.to {
+			earliest = min(earliest, g.nth(l.next).time, mesh.Idle-1)
 		}
 	}
 	if earliest = g.peer.Least(earliest); earliest == mesh.Idle {
 		return false
 	}
 	for i := range g.processes {
-		l := &g.lines[i]
-		for n := l.next; n < l.events.Len() && (all || n == l.next); n++ {
-			if all || l.events.At(l.nth(n)).time <= earliest {
-				g.arrive(&limit{math.Inf(-1), Ref{Line: int32(i), Event: l.nth(n)}})
+		l := g.lines.At(i)
+		for n := l.next; n < l.to && (all || n == l.next); n++ {
+			if all || g.nth(n).time <= earliest {
+				g.arrive(g.nth(n), math.Inf(-1))
 			}
 		}
 	}

@@ -93,11 +93,28 @@ func NewMailbox[T any](p *Peer) *Mailbox[T] {
 // Post queues messages for the next round.
 func (m *Mailbox[T]) Post(to int, messages ...T) {
 	if len(messages) == 1 {
-		m.filling[to] = append(m.filling[to], messages[0])
-	} else {
-		m.filling[to] = append(m.filling[to], messages...)
+		*m.Next(to) = messages[0]
+		return
 	}
+	m.reserve(to, len(messages))
+	m.filling[to] = append(m.filling[to], messages...)
 	m.posted += len(messages)
+}
+
+// Next queues a message, which may hold anything, for the caller to fill.
+func (m *Mailbox[T]) Next(to int) *T {
+	m.reserve(to, 1)
+	queue := &m.filling[to]
+	*queue = (*queue)[:len(*queue)+1]
+	m.posted++
+	return &(*queue)[len(*queue)-1]
+}
+
+// reserve doubles a queue that lacks room. The small steps of append would leave four times its size as garbage.
+func (m *Mailbox[T]) reserve(to, room int) {
+	if queue := m.filling[to]; cap(queue)-len(queue) < room {
+		m.filling[to] = append(make([]T, 0, 2*len(queue)+room), queue...)
+	}
 }
 
 // Posted returns the number of messages that wait for the next round.
@@ -138,10 +155,16 @@ func Stream[T any](p *Peer, produce func(post func(to int, message T)), receive 
 
 // StreamWith is a Stream that calls between after each round, where all partitions may take more rounds together.
 func StreamWith[T any](p *Peer, between func(), produce func(post func(to int, message T)), receive func(*T)) {
-	m := NewMailbox[T](p)
+	m, own, posted := NewMailbox[T](p), new(T), 0
 	produce(func(to int, message T) {
-		m.filling[to] = append(m.filling[to], message)
-		if m.posted++; m.posted == streamRound {
+		if to == p.Self {
+			*own = message
+			receive(own)
+		} else {
+			*m.Next(to) = message
+		}
+		// Own messages count too, or others would have to wait for the end of them.
+		if posted++; posted%streamRound == 0 {
 			m.Deliver(Busy, receive)
 			between()
 		}

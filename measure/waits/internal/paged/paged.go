@@ -1,29 +1,43 @@
 // Package paged has a list that grows without copying, so that its peak memory is its size.
+//
+// All lists have pages of the same size, and one takes those that another has given up. Fresh memory is dear: on a
+// virtual machine, touching it first can take longer than all the work that is done in it.
 package paged
 
 import (
 	"iter"
+	"sync"
 	"unsafe"
 )
 
-const (
-	pageBits = 14
-	pageSize = 1 << pageBits
-)
+const pageBytes = 256 << 10
 
-// A List is a sequence of values. Its zero value is empty.
+type page [pageBytes / 8]uint64
+
+var unused = sync.Pool{New: func() any {
+	fresh := new(page)
+	preferHugePages(unsafe.Pointer(fresh), pageBytes)
+	return fresh
+}}
+
+// A List is a sequence of values, which must hold no pointers. Its zero value is empty.
 type List[T any] struct {
 	pages    [][]T
-	spare    []T // the rest of the last page
+	last     []T // the values in the last page
 	length   int32
-	released int32 // pages
+	released int // pages
 }
+
+func perPage[T any]() int32 { return int32(pageBytes / unsafe.Sizeof(*new(T))) }
 
 // Len returns the number of values, released ones included.
 func (l *List[T]) Len() int32 { return l.length }
 
-// At returns a value's place, which is valid until the next Append.
-func (l *List[T]) At(i int32) *T { return &l.pages[i>>pageBits][i&(pageSize-1)] }
+// At returns a value's place, which is valid until the list grows.
+func (l *List[T]) At(i int32) (value *T) {
+	n := uint32(pageBytes / unsafe.Sizeof(*value)) // perPage would keep this from being inlined
+	return &l.pages[uint32(i)/n][uint32(i)%n]
+}
 
 // Append adds a value and returns its index.
 func (l *List[T]) Append(value T) int32 {
@@ -33,58 +47,79 @@ func (l *List[T]) Append(value T) int32 {
 
 // Next adds a place, which may hold anything, for the caller to fill.
 func (l *List[T]) Next() *T {
-	if len(l.spare) == 0 {
+	if len(l.last) == cap(l.last) {
 		l.grow()
 	}
-	next := &l.spare[0]
-	l.spare, l.length = l.spare[1:], l.length+1
-	return next
+	l.last = l.last[:len(l.last)+1]
+	l.length++
+	return &l.last[len(l.last)-1]
 }
 
-// grow doubles the first page, since most lists are short, or adds a whole one.
+// Extend adds zeros until there are n values.
+func (l *List[T]) Extend(n int32) {
+	for l.length < n {
+		if len(l.last) == cap(l.last) {
+			l.grow()
+		}
+		added := l.last[len(l.last):min(cap(l.last), len(l.last)+int(n-l.length))]
+		clear(added)
+		l.last, l.length = l.last[:len(l.last)+len(added)], l.length+int32(len(added))
+	}
+}
+
+// grow adds a page. The first starts small and is replaced, since most lists are short.
 func (l *List[T]) grow() {
-	if l.length >= pageSize {
-		l.spare = Large[T](pageSize)
-		l.pages = append(l.pages, l.spare)
-		return
+	var values []T
+	if l.length < perPage[T]()/16 {
+		values = make([]T, max(4, 4*l.length))
+	} else {
+		values = unsafe.Slice((*T)(unsafe.Pointer(unused.Get().(*page))), perPage[T]())
 	}
-	first := make([]T, max(4, 2*l.length))
-	if l.length > 0 {
-		copy(first, l.pages[0])
+	if l.length < perPage[T]() {
+		l.pages, l.last = append(l.pages[:0], values), values[:copy(values, l.last)]
+	} else {
+		l.pages, l.last = append(l.pages, values), values[:0]
 	}
-	l.pages, l.spare = append(l.pages[:0], first), first[l.length:]
-}
-
-// Large makes a slice that is to be used all over.
-func Large[T any](n int) []T {
-	values := make([]T, n)
-	if n >= pageSize {
-		preferHugePages(unsafe.Pointer(&values[0]), uintptr(n)*unsafe.Sizeof(values[0]))
-	}
-	return values
 }
 
 // Run returns as many of the values from one index up to another as lie together, which is at least one.
 func (l *List[T]) Run(from, to int32) []T {
-	run := l.pages[from>>pageBits][from&(pageSize-1):]
+	var value T
+	n := uint32(pageBytes / unsafe.Sizeof(value))
+	run := l.pages[uint32(from)/n][uint32(from)%n:]
 	return run[:min(len(run), int(to-from))]
 }
 
-// Release frees the values before an index, which must not be asked for again.
+// Release gives up the values before an index, which must not be asked for again.
 func (l *List[T]) Release(before int32) {
-	for ; l.released < before>>pageBits; l.released++ {
-		l.pages[l.released] = nil
+	if full := int(before / perPage[T]()); full > l.released {
+		giveUp(l.pages[l.released:full])
+		l.released = full
 	}
 }
 
 // Truncate keeps the first n values.
 func (l *List[T]) Truncate(n int32) {
-	used := (n + pageSize - 1) >> pageBits
-	clear(l.pages[used:])
-	l.pages, l.length, l.spare = l.pages[:used], n, nil
-	if rest := n & (pageSize - 1); rest > 0 {
-		l.spare = l.pages[used-1][rest:]
+	used := (n + perPage[T]() - 1) / perPage[T]()
+	giveUp(l.pages[used:])
+	if l.pages, l.length, l.last = l.pages[:used], n, nil; used > 0 {
+		l.last = l.pages[used-1][:n-(used-1)*perPage[T]()]
 	}
+}
+
+// Free gives up all values. A list that is merely dropped is left to the garbage collector.
+func (l *List[T]) Free() {
+	giveUp(l.pages)
+	*l = List[T]{}
+}
+
+func giveUp[T any](pages [][]T) {
+	for _, values := range pages {
+		if len(values) == int(perPage[T]()) {
+			unused.Put((*page)(unsafe.Pointer(&values[0])))
+		}
+	}
+	clear(pages)
 }
 
 // All yields the values that the list had when the iteration began.
