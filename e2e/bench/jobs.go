@@ -17,8 +17,8 @@ import (
 
 // A cost is what one run took.
 type cost struct {
-	time   time.Duration
-	memory int64 // the most bytes apart from mapped file pages, or 0 if that is unknown
+	time, cpu time.Duration
+	memory    int64 // the most bytes apart from mapped file pages, or 0 if that is unknown
 }
 
 // A job is something to time.
@@ -48,10 +48,11 @@ func timed(cmd *exec.Cmd, wait func() error) (cost, error) {
 	}
 	peak := watchMemory(cmd.Process.Pid)
 	err := wait()
-	c := cost{time.Since(start), peak()}
+	c := cost{time: time.Since(start), memory: peak()}
 	if cmd.ProcessState == nil {
 		_, _ = cmd.Process.Kill(), cmd.Wait() // which reports only the kill
 	}
+	c.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
 	if err != nil {
 		return c, fmt.Errorf("%s: %w: %.1000s", cmd, err, bytes.TrimSpace(messages.Bytes()))
 	}

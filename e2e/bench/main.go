@@ -34,14 +34,14 @@ func main() {
 	flag.DurationVar(&o.peerLimit, "cubelib", 3*time.Minute, "stop CubeLib after this long; 0 leaves it out")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags]\n       bench generate DIR\n       bench library DIR\n       bench [flags] traces DIR\n"+
-			"       bench [flags] models DIR")
+			"       bench [flags] models DIR\n       bench [flags] analyze DIR")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
 	var err error
 	switch {
 	case flag.NArg() == 0 && o.runs > 0:
-		err = o.benchmark()
+		err = o.withBinary(o.timeProfiles)
 	case flag.NArg() == 2 && flag.Arg(0) == "generate":
 		err = generate(flag.Arg(1), synth.Shapes)
 	case flag.NArg() == 2 && flag.Arg(0) == "library":
@@ -50,6 +50,8 @@ func main() {
 		err = o.timeDecoding(flag.Arg(1))
 	case flag.NArg() == 2 && flag.Arg(0) == "models" && o.runs > 0:
 		err = o.timeModels(context.Background(), flag.Arg(1))
+	case flag.NArg() == 2 && flag.Arg(0) == "analyze" && o.runs > 0:
+		err = o.withBinary(func(ctx context.Context, b *bench) error { return b.timeAnalysis(ctx, flag.Arg(1)) })
 	default:
 		flag.Usage()
 		os.Exit(2)
@@ -60,7 +62,8 @@ func main() {
 	}
 }
 
-func (o *options) benchmark() error {
+// withBinary builds cubist in a scratch folder, for as long as work takes.
+func (o *options) withBinary(work func(context.Context, *bench) error) error {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	if err := os.MkdirAll(cmp.Or(o.dir, "."), 0o777); err != nil {
@@ -81,6 +84,10 @@ func (o *options) benchmark() error {
 	if err := command("go", "build", "-o", b.binary, "cubist/cmd/cubist").only(ctx); err != nil {
 		return err
 	}
+	return work(ctx, b)
+}
+
+func (o *options) timeProfiles(ctx context.Context, b *bench) error {
 	printHeader()
 	for _, shape := range synth.Shapes {
 		wanted := slices.DeleteFunc(slices.Clone(measures), func(m measure) bool {
@@ -89,7 +96,7 @@ func (o *options) benchmark() error {
 		if len(wanted) == 0 {
 			continue
 		}
-		if err := b.shape(ctx, shape, wanted, scratch); err != nil {
+		if err := b.shape(ctx, shape, wanted, filepath.Dir(b.binary)); err != nil {
 			return fmt.Errorf("%s: %w", shape.Name, err)
 		}
 	}

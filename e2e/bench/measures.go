@@ -122,7 +122,7 @@ func (b *bench) limited(lines []string) job {
 		defer cancel()
 		for _, line := range lines {
 			c, err := b.command(line)(ctx)
-			if total = (cost{total.time + c.time, max(total.memory, c.memory)}); err != nil {
+			if total = (cost{total.time + c.time, total.cpu + c.cpu, max(total.memory, c.memory)}); err != nil {
 				return total, cmp.Or(ctx.Err(), err)
 			}
 		}
@@ -136,7 +136,10 @@ func (b *bench) best(ctx context.Context, run job) (best cost, err error) {
 	for i := 0; i < b.runs && best.time < slow && err == nil; i++ {
 		var c cost
 		c, err = run(ctx)
-		best = cost{min(cmp.Or(best.time, c.time), c.time), max(best.memory, c.memory)}
+		if c.memory = max(c.memory, best.memory); i == 0 || c.time < best.time {
+			best = c
+		}
+		best.memory = c.memory
 		_ = os.Remove(b.out) // only some jobs write it
 	}
 	return best, err

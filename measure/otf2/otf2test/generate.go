@@ -11,9 +11,10 @@ import (
 // A Shape describes the trace of a simulated stencil code, in which a patch of extra work wanders across the ranks.
 type Shape struct {
 	Ranks       int
-	Events      int  // About so many in all.
-	Collectives bool // Each step has three collectives. Otherwise every tenth has one.
-	Counters    bool // Each sweep records a running total and a level.
+	Events      int     // About so many in all.
+	Collectives bool    // Each step has three collectives. Otherwise every tenth has one.
+	Counters    bool    // Each sweep records a running total and a level.
+	Drift       float64 // How much faster the clock of each rank runs than that of the one before. No offsets make up for it.
 }
 
 // Shapes are the traces that benchmarks use.
@@ -80,6 +81,7 @@ func (s *stencil) write(anchor string, batch []*Track) error {
 	drain := func() {
 		for i, t := range batch {
 			for j := range t.Events {
+				t.Events[j].Time += otf2.Time(s.Drift * float64(t.ID) * float64(t.Events[j].Time))
 				writers[i].Write(&t.Events[j])
 			}
 			t.Events = t.Events[:0]
