@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"runtime/debug"
 	"sync/atomic"
 
 	"github.com/spf13/cobra"
@@ -59,9 +58,8 @@ browser and advise look for it. Under mpirun or srun, any number of processes sh
 }
 
 func (a *analysis) run(cmd *cobra.Command, path string) (err error) {
-	// The heap is a few large lists without pointers, so collecting often costs little and keeps the peak at their size.
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(8)
+		paceCollections()
 	}
 	var report *waits.Report
 	if mpi.Launched() {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"math"
 	"sort"
+	"sync"
 )
 
 // A ClockOffset says how many ticks to add to a location's clock, when that shows Time.
@@ -17,6 +18,8 @@ type ClockOffset struct {
 type local struct {
 	tables  [mappedSpaces]*table
 	offsets []ClockOffset
+	once    sync.Once
+	err     error
 }
 
 // A table maps the numbers in a location's events to IDs.
@@ -25,14 +28,19 @@ type table struct {
 	sparse map[uint64]int32
 }
 
-func (t *Trace) readLocal(id LocationID) (*local, error) {
-	l := new(local)
+func (t *Trace) local(id LocationID) (*local, error) {
+	l := &t.locals[id]
+	l.once.Do(func() { l.err = t.readLocal(id, l) })
+	return l, l.err
+}
+
+func (t *Trace) readLocal(id LocationID, l *local) error {
 	path := locationFile(t.Anchor, t.Locations[id].Number, ".def")
 	data, err := readDefinitionFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return l, nil
+		return nil
 	} else if err != nil {
-		return l, err
+		return err
 	}
 	err = eachRecord(data, t.definitionChunk, func(kind uint8, c *cursor) {
 		switch kind {
@@ -48,9 +56,9 @@ func (t *Trace) readLocal(id LocationID) (*local, error) {
 		}
 	})
 	if err != nil {
-		return l, fmt.Errorf("%s: %w", path, err)
+		return fmt.Errorf("%s: %w", path, err)
 	}
-	return l, nil
+	return nil
 }
 
 func (t *Trace) sharedTable(s space, c *cursor) *table {

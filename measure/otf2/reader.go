@@ -150,7 +150,7 @@ func (r *Reader) fill() bool {
 
 // begin loads the location's definitions. Without all of them its events would be wrong, so none are read.
 func (r *Reader) begin() bool {
-	local, err := r.trace.locals[r.location]()
+	local, err := r.trace.local(r.location)
 	if err != nil {
 		return r.end(err)
 	}
@@ -161,8 +161,13 @@ func (r *Reader) begin() bool {
 	return true
 }
 
+// openFile does not block if a pipe stands in the file's place.
+func openFile(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+}
+
 func readAt(path string, into []byte, offset int64) (int, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0) // A pipe in its place must not block us.
+	file, err := openFile(path)
 	if err != nil {
 		return 0, err
 	}

@@ -3,7 +3,7 @@ package otf2
 import (
 	"errors"
 	"fmt"
-	"os"
+	"io"
 	"slices"
 )
 
@@ -80,7 +80,13 @@ func (n numbering) id(number uint64) int32 {
 const maxDefinitionBytes = 2 << 30
 
 func readDefinitionFile(path string) ([]byte, error) {
-	switch info, err := os.Stat(path); {
+	file, err := openFile(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	info, err := file.Stat()
+	switch {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():
@@ -88,7 +94,9 @@ func readDefinitionFile(path string) ([]byte, error) {
 	case info.Size() > maxDefinitionBytes:
 		return nil, fmt.Errorf("%s has more than 2 GiB of definitions", path)
 	}
-	return os.ReadFile(path)
+	data := make([]byte, info.Size())
+	_, err = io.ReadFull(file, data)
+	return data, err
 }
 
 // eachRecord visits the records of a definition file, and says why it stopped before the end.

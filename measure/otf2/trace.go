@@ -33,7 +33,7 @@ type Trace struct {
 
 	numbers   [spaces]numbering
 	worlds    [256][]LocationID // The members of each paradigm's CommLocations group.
-	locals    []func() (*local, error)
+	locals    []local
 	tables    sync.Map // Mapping tables by their bytes, since most locations have the same.
 	firstSide sync.Map // For each inter-communicator, the processes of its first group.
 }
@@ -86,10 +86,7 @@ func Open(path string) (*Trace, error) {
 	for number := range t.numbers[regionSpace] {
 		t.plainRegions = append(t.plainRegions, t.numbers[regionSpace].id(uint64(number)))
 	}
-	t.locals = make([]func() (*local, error), len(t.Locations))
-	for id := range t.locals {
-		t.locals[id] = sync.OnceValues(func() (*local, error) { return t.readLocal(LocationID(id)) })
-	}
+	t.locals = make([]local, len(t.Locations))
 	return t, nil
 }
 

@@ -2,6 +2,7 @@ package waits
 
 import (
 	"math"
+	"slices"
 
 	"cubist/measure/otf2"
 	"cubist/measure/waits/mesh"
@@ -30,6 +31,7 @@ type court struct {
 	waiters      []otf2.Time // the work of the claim at hand, by call path
 	excess       []portion
 	legacies     []legacy
+	fetched      int32 // keeps the compiler from dropping loads
 	single       causeWork
 	recent       []causeWork // by a hash
 }
@@ -68,8 +70,14 @@ func (p *partition) findDelays() {
 func (c *court) sit() {
 	for vote := mesh.Busy; vote != mesh.Idle; {
 		const claimsPerRound = 1 << 14
-		for n := 0; n < claimsPerRound && c.mail.Posted() < wordsPerRound && c.heirs.anyReady(); n++ {
-			c.claim(c.heirs.nextReady())
+		for n := 0; n < claimsPerRound && c.mail.Posted() < wordsPerRound && c.heirs.anyReady(); {
+			const together = 32
+			ready := c.heirs.takeReady(together)
+			c.fetch(ready)
+			for _, wait := range slices.Backward(ready) {
+				c.claim(wait)
+			}
+			n += len(ready)
 		}
 		if vote = mesh.Idle; c.mail.Posted() > 0 || c.heirs.anyReady() {
 			vote = mesh.Busy
@@ -82,6 +90,27 @@ func (c *court) sit() {
 			}
 		}
 	}
+}
+
+// fetch brings what some claims need into the cache. In loops that do nothing else, the misses overlap.
+func (c *court) fetch(waits []int32) {
+	const perLine, most = 4, 64 // stretches
+	sum := c.fetched
+	for _, i := range waits {
+		sum += c.waits.At(i).since + c.heirs.nodes.At(i+c.waits.Len()).legacy
+	}
+	for _, i := range waits {
+		w := c.waits.At(i)
+		sum += *c.waitsBefore.At(w.since) + *c.waitsBefore.At(w.at.visit)
+		for visit := max(w.since, w.at.visit-most); visit < w.at.visit; visit += perLine {
+			sum += int32(c.stretches.At(visit).length)
+		}
+	}
+	for _, i := range waits {
+		w := c.waits.At(i)
+		sum += int32(c.callOf(w.since) + c.callOf(w.at.visit))
+	}
+	c.fetched = sum
 }
 
 func (c *court) claim(index int32) {

@@ -119,15 +119,15 @@ func (h *heirs) collect(node int32, take func(legacy)) {
 
 func (h *heirs) anyReady() bool { return len(h.batch)+len(h.ready) > 0 }
 
-func (h *heirs) nextReady() int32 {
+// takeReady returns up to so many waits, which are valid until the next call.
+func (h *heirs) takeReady(most int) (waits []int32) {
 	if len(h.batch) == 0 {
 		h.batch, h.ready = h.ready, h.batch
 		slices.Sort(h.batch)
 	}
-	last := len(h.batch) - 1
-	wait := h.batch[last]
-	h.batch = h.batch[:last]
-	return wait
+	rest := max(0, len(h.batch)-most)
+	h.batch, waits = h.batch[:rest], h.batch[rest:]
+	return waits
 }
 
 // inherit hands over what a ready wait has been left.
