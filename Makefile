@@ -9,7 +9,7 @@ CUBIST_CORPUS ?= ../shared/corpus
 override CUBIST_CORPUS := $(if $(filter /%,$(firstword $(CUBIST_CORPUS))),,$(CURDIR)/)$(CUBIST_CORPUS)
 export CUBIST_CORPUS
 
-.PHONY: build dist generate bench test test-go test-browser chromium mpi \
+.PHONY: build dist generate bench test test-go test-browser chromium mpi postgres \
 	lint lint-go lint-scripts lint-generated lint-cross format
 
 build:
@@ -27,7 +27,7 @@ bench:
 
 test: $(NODE_MODULES) chromium test-go test-browser
 
-test-go: mpi
+test-go: mpi postgres
 	go test -race ./...
 
 test-browser: $(NODE_MODULES) chromium mpi
@@ -35,6 +35,9 @@ test-browser: $(NODE_MODULES) chromium mpi
 
 mpi:
 	@.ci/install-mpi
+
+postgres:
+	@.ci/install-postgres
 
 chromium:
 	@.ci/install-chromium

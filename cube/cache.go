@@ -51,9 +51,17 @@ var cache = struct {
 	recent  list.List // of *cacheEntry, the most recently used first
 	bytes   int
 	largest int // of all entries so far
+	limit   int64
 	owners  atomic.Uint64
 	seeds   [2]maphash.Seed
-}{entries: map[cacheKey]*list.Element{}, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
+}{entries: map[cacheKey]*list.Element{}, limit: math.MaxInt64, seeds: [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()}}
+
+// LimitCache lowers the budget, for a process with little memory.
+func LimitCache(bytes int64) {
+	cache.Lock()
+	defer cache.Unlock()
+	cache.limit = bytes
+}
 
 // A cacheOwner is one set of values to the cache. It is a number, so that entries keep no experiment alive.
 type cacheOwner struct{ id atomic.Uint64 }
@@ -140,7 +148,7 @@ func admit(element *list.Element, vector arrow.Vector, took time.Duration) {
 // trim evicts the least recently used entries, of the quick ones or of all. It spares small ones, such as totals, while
 // they are a small part of the budget, because they can stand for a pass over a whole metric.
 func trim(slowToo bool) {
-	budget := max(CacheBudget, min(3*CacheBudget, leastEntries*cache.largest))
+	budget := int(min(cache.limit, int64(max(CacheBudget, min(3*CacheBudget, leastEntries*cache.largest)))))
 	spare := len(cache.entries)*2*entryBytes < CacheBudget/8
 	for element := cache.recent.Back(); element != cache.recent.Front() && cache.bytes > budget; {
 		previous, entry := element.Prev(), element.Value.(*cacheEntry)

@@ -128,9 +128,14 @@ func (s teamServer) checkWhole(name, id string) {
 }
 
 func TestAHundredKillsLoseNothingThatWasAcknowledged(t *testing.T) {
-	const kills, ballast = 100, 20_000
+	killWhileWriting(t, 100)
+}
+
+func killWhileWriting(t *testing.T, kills int, flags ...string) {
+	const ballast = 20_000
 	data, random := t.TempDir(), mathrand.New(mathrand.NewPCG(5, 100))
-	s := startServing(t, binary, "serve", "--data", data)
+	command := append([]string{binary, "serve", "--data", data}, flags...)
+	s := startServing(t, command...)
 	s.upload(0, 0)
 	notes := "/api/notes?run=" + s.experiments()["0"]
 	var (
@@ -172,7 +177,7 @@ func TestAHundredKillsLoseNothingThatWasAcknowledged(t *testing.T) {
 		time.Sleep(time.Duration(1.5 * random.Float64() * float64(time.Since(start))))
 		s.end(os.Kill)
 		writers.Wait()
-		s = startServing(t, binary, "serve", "--data", data)
+		s = startServing(t, command...)
 	}
 
 	listed, kept := s.experiments(), s.must("GET "+notes, "")

@@ -16,6 +16,7 @@ import (
 // fail answers with a page that explains a problem, or on a route of the API with {"error": explanation}.
 func fail(w http.ResponseWriter, r *http.Request, status int, title, explanation string) {
 	visitor := access.Of(r.Context())
+	recordOf(r).problem = explanation
 	if explanation = visitor.Reveal.Text(explanation); isAPI(r) {
 		writeJSON(w, status, map[string]string{"error": explanation})
 	} else if visitor.May(access.Look) {
@@ -41,6 +42,9 @@ func decline(w http.ResponseWriter, r *http.Request, err error) {
 		status = http.StatusRequestEntityTooLarge
 	case errors.Is(err, catalogue.ErrDiskFull):
 		status = http.StatusInsufficientStorage
+	case errors.Is(err, catalogue.ErrUnavailable), errors.Is(err, catalogue.ErrUncertain):
+		status = http.StatusServiceUnavailable
+		w.Header().Set("Retry-After", "2")
 	}
 	fail(w, r, status, "That did not work", explore.Sentence(err))
 }

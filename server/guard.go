@@ -16,7 +16,8 @@ import (
 // guard lets a request reach a route if its visitor may. Sockets go to the route's own handler, and the rest to plain.
 func (s *Server) guard(route route, plain http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
-		visitor := access.Of(r.Context())
+		visitor, kept := access.Of(r.Context()), recordOf(r)
+		kept.route, kept.report, kept.visitor = route.pattern, r.PathValue("id"), visitor
 		switch {
 		case !visitor.May(route.needs) && visitor.Role == access.Stranger:
 			s.askForToken(w, r, http.StatusUnauthorized, r.URL.RequestURI()[1:])
@@ -27,7 +28,7 @@ func (s *Server) guard(route route, plain http.Handler) http.HandlerFunc {
 				"Only this server’s own pages may send it. Behind a proxy, start the server with --url.")
 		case websocket.IsWebSocketUpgrade(r):
 			r.Header.Del("Origin") // an upgrader would compare it with the host, which a proxy changes
-			route.handle(closing{w, r.Context()}, r)
+			s.serveSocket(w, r, route)
 		default:
 			plain.ServeHTTP(w, r)
 		}
@@ -39,6 +40,7 @@ const unknownToken = "This needs a token that the server knows. Yours may have e
 var limits = map[access.Role]string{
 	access.Guest:    "This link opens only what was shared, and only for reading.",
 	access.Uploader: "This token can only upload.",
+	access.Monitor:  "This token can only read the server’s metrics.",
 	access.Viewer:   "You are a viewer here. An admin can give you another role.",
 	access.Editor:   "Only an admin can do this.",
 }
@@ -60,12 +62,13 @@ func (s *Server) isForeign(r *http.Request) bool {
 // closing closes a connection that is taken over from it when its context ends.
 type closing struct {
 	http.ResponseWriter
-	ctx context.Context
+	ctx    context.Context
+	record *record
 }
 
 func (c closing) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	conn, buffer, err := http.NewResponseController(c.ResponseWriter).Hijack()
-	if err == nil {
+	if c.record.upgraded = err == nil; err == nil {
 		context.AfterFunc(c.ctx, func() { _ = conn.Close() })
 	}
 	return conn, buffer, err

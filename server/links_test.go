@@ -208,7 +208,7 @@ func TestLinksAndNotesFollowTheirExperimentThroughTheTrash(t *testing.T) {
 
 func TestPurgingAnExperimentEndsItsLinksAndNoOthers(t *testing.T) {
 	s := startTeamIn(t, t.TempDir(), teamFolder(t))
-	_, err := s.library.Stream("run-1", "heat", "ada")
+	_, err := s.library.Stream("run-1", "heat", library.Sender{Name: "ada"})
 	must(t, err)
 	alone, compared := s.guest(s.owner, "e/run-1", ""), s.guest(s.owner, "compare?run=run-1&run="+s.shared, "")
 	other := s.guest(s.owner, "e/"+s.shared, "")

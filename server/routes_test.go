@@ -18,7 +18,7 @@ var (
 	uploaders = append([]access.Role{access.Uploader}, editors...)
 	members   = append([]access.Role{access.Viewer}, editors...)
 	lookers   = append([]access.Role{access.Guest}, members...)
-	everyone  = append([]access.Role{access.Stranger, access.Uploader}, lookers...)
+	everyone  = append([]access.Role{access.Stranger, access.Uploader, access.Monitor}, lookers...)
 )
 
 // An accessCase is a request to try as each kind of visitor. In its path and body, {id} becomes the report that the

@@ -2,13 +2,16 @@
 package server
 
 import (
+	"context"
 	"errors"
 	"io"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"strings"
 	"sync"
 
+	"github.com/gorilla/websocket"
 	"github.com/klauspost/compress/gzhttp"
 
 	"cubist/server/access"
@@ -33,6 +36,7 @@ type Config struct {
 	Origin       string   // where the server listens
 	URL          *url.URL // where others reach it, if that is elsewhere; may have a path
 	Proxy        Proxy
+	Log          *slog.Logger // of requests; may be nil
 }
 
 // A Server shows a library to those who may see it.
@@ -45,9 +49,11 @@ type Server struct {
 	prefix  string // of all paths, without a slash at its end
 	origins *http.CrossOriginProtection
 
-	routes []route
-	mux    *http.ServeMux
-	states sync.Map
+	routes  []route
+	mux     *http.ServeMux
+	states  sync.Map
+	meters  meters
+	sockets sockets
 }
 
 // New returns a server with the routes of all features.
@@ -75,6 +81,7 @@ func New(config Config) (*Server, error) {
 	for _, feature := range features {
 		s.routes = append(s.routes, feature(s)...)
 	}
+	s.sockets.ending, s.sockets.end = context.WithCancel(context.Background())
 	s.mux = http.NewServeMux()
 	for _, route := range s.routes {
 		s.mux.Handle(route.pattern, s.guard(route, compress(route.handle)))
@@ -83,8 +90,9 @@ func New(config Config) (*Server, error) {
 	return s, nil
 }
 
-// Close ends what the features have started.
+// Close ends the websockets, and what the features have started.
 func (s *Server) Close() (err error) {
+	s.sockets.close()
 	for _, state := range s.states.Range {
 		if closer, ok := state.(io.Closer); ok {
 			err = errors.Join(err, closer.Close())
@@ -109,7 +117,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("Referrer-Policy", "same-origin")
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Cache-Control", "no-store")
-	s.admit(w, r)
+	if websocket.IsWebSocketUpgrade(r) {
+		s.sockets.open.RLock()
+		defer s.sockets.open.RUnlock()
+	}
+	s.recorded(w, r, s.admit)
 }
 
 func asset(w http.ResponseWriter, r *http.Request) {

@@ -42,7 +42,7 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request) {
 		return // the upgrader has answered
 	}
 	defer conn.Close()
-	run, err := s.library.Stream(id, cmp.Or(title, id), access.Of(r.Context()).Name)
+	run, err := s.library.Stream(id, cmp.Or(title, id), senderOf(r))
 	if err == nil {
 		err = receive(conn, run.Feeder(piece))
 	}

@@ -217,7 +217,7 @@ func (s team) everyKindOfVisitor() []client {
 		s.client("a stranger who knows the home", access.Stranger, s.access.home),
 		s.client("a link as a token", access.Stranger, "", "Authorization", "Bearer "+linkSecret, "Cookie", "cubist="+linkSecret),
 		s.client("a login without the proxy", access.Stranger, "", "X-Remote-User", "vouched", ProxySecretHeader, "guess"),
-		s.proxied("unknown", access.Stranger), guest, s.holder(s.owner, access.Uploader),
+		s.proxied("unknown", access.Stranger), guest, s.holder(s.owner, access.Uploader), s.holder(s.owner, access.Monitor),
 		s.member("viewer", access.Viewer), s.member("editor", access.Editor), s.proxied("vouched", access.Editor),
 		s.member("admin", access.Admin), s.owner,
 	}

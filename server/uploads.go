@@ -81,7 +81,12 @@ func (s *Server) receiveUpload(r *http.Request, body io.Reader) ([]*library.Expe
 		}
 		return disposition["filename"], part, nil
 	}
-	return s.library.Receive(library.Upload{Next: next, Owner: access.Of(r.Context()).Name, Edit: edit})
+	return s.library.Receive(library.Upload{Next: next, Sender: senderOf(r), Edit: edit})
+}
+
+func senderOf(r *http.Request) library.Sender {
+	visitor := access.Of(r.Context())
+	return library.Sender{ID: visitor.ID, Name: visitor.Name}
 }
 
 // impatient gives up on a connection that has fallen silent.

@@ -64,6 +64,7 @@ func (k Key) expiry() string {
 
 var roleMeanings = map[string]string{
 	"uploader": "can only upload",
+	"monitor":  "can only read the server’s metrics",
 	"viewer":   "can see all experiments",
 	"editor":   "can see, upload, change and share experiments",
 	"admin":    "can do everything, and manage people",

@@ -1,10 +1,24 @@
 package main
 
 import (
+	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+
+	"cubist/cube"
+	"cubist/server/memory"
 )
+
+// keepWithinMemory fits the heap and the cache to what the machine or the cgroup allows, and returns that.
+func keepWithinMemory() (bytes int64) {
+	bytes = memory.Limit()
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memory.ForHeap(bytes))
+	}
+	cube.LimitCache(bytes / 8)
+	return bytes
+}
 
 // paceCollections lets a large heap grow by a sixth between garbage collections. It is mostly arrays of numbers, which
 // cost a collection next to nothing, and login nodes are shared. A small heap may grow by more, or it would be collected

@@ -28,7 +28,7 @@ type keyRequest struct {
 }
 
 func tokenCommand() *cobra.Command {
-	return keyCommand("tokens", []string{"uploader", "viewer", "editor", "admin"}, 365, &cobra.Command{
+	return keyCommand("tokens", []string{"uploader", "monitor", "viewer", "editor", "admin"}, 365, &cobra.Command{
 		Use:   "token [NAME] --server URL",
 		Short: "Print a new token, by default one that lets a job only upload",
 		Example: "  token=$(cubist token \"scaling jobs\" --server http://login1:7474)\n" +

@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
+	"log/slog"
+	"os"
 	"os/signal"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -27,6 +27,7 @@ type serveOptions struct {
 	wait       bool
 	data       dataOptions
 	access     accessOptions
+	log        logOptions
 }
 
 func serveCommand() *cobra.Command {
@@ -48,11 +49,14 @@ func serveCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&o.wait, "wait", false, "take a missing or empty directory for a run that is yet to start")
 	o.data.addFlags(cmd)
 	o.access.addFlags(cmd)
+	o.log.addFlags(cmd)
 	return cmd
 }
 
 func (o serveOptions) serve(ctx context.Context, paths []string) error {
+	o.log.start()
 	paceCollections()
+	memory := keepWithinMemory()
 	db, err := o.data.open(paths)
 	if err != nil {
 		return load.Plain(err)
@@ -63,25 +67,27 @@ func (o serveOptions) serve(ctx context.Context, paths []string) error {
 		return err
 	}
 	defer listener.Close()
-	experiments, err := o.openLibrary(db, paths)
+	experiments, err := o.openLibrary(db, paths, memory)
 	if err != nil {
 		return load.Plain(err)
 	}
-	defer experiments.Close()
+	defer func() {
+		if err := experiments.Close(); err != nil {
+			slog.Error("closing the library", "error", err.Error())
+		}
+	}()
 	handler, err := o.newServer(db, experiments, listener)
 	if err != nil {
 		return load.Plain(err)
 	}
 	defer handler.Close()
-	ctx, stop := signal.NotifyContext(ctx, endingSignals()...)
-	defer stop()
-	web := &http.Server{Handler: handler, ReadHeaderTimeout: time.Minute, MaxHeaderBytes: 4 << 20}
-	context.AfterFunc(ctx, func() { _ = web.Close() })
+	signals := make(chan os.Signal, 1)
+	signal.Notify(signals, endingSignals()...)
+	defer signal.Stop(signals)
+	defer context.AfterFunc(ctx, func() { signals <- os.Interrupt })()
 	o.access.announce(listener, handler.StartPath())
-	if err := web.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
+	slog.Info("serving", "address", listener.Addr().String(), "data", db.Dir(), "experiments", len(experiments.All()), "memory", memory)
+	return serveUntil(signals, listener, handler)
 }
 
 func (o serveOptions) newServer(db *catalogue.DB, experiments *library.Library, listener *listen.Listener) (*server.Server, error) {
@@ -92,7 +98,7 @@ func (o serveOptions) newServer(db *catalogue.DB, experiments *library.Library, 
 	if experiments.ShowsDemo() && len(o.sourceDirs) == 0 {
 		finder = sources.FromFS(demo.Sources)
 	}
-	config := server.Config{Catalogue: db, Library: experiments, Sources: finder}
+	config := server.Config{Catalogue: db, Library: experiments, Sources: finder, Log: slog.Default()}
 	if err := o.access.configure(&config, listener); err != nil {
 		return nil, err
 	}
@@ -103,10 +109,10 @@ func (o serveOptions) newServer(db *catalogue.DB, experiments *library.Library, 
 	return s, s.Prepare()
 }
 
-func (o serveOptions) openLibrary(db *catalogue.DB, paths []string) (*library.Library, error) {
+func (o serveOptions) openLibrary(db *catalogue.DB, paths []string, memory int64) (*library.Library, error) {
 	experiments, err := library.Open(db, library.Options{
 		Paths: paths, Await: o.wait, AllowEmpty: o.data.dir != "",
-		Demo: demo.Runs(), DemoFirst: demo.First, MaxUpload: o.data.maxUpload,
+		Demo: demo.Runs(), DemoFirst: demo.First, MaxUpload: o.data.maxUpload, Memory: memory,
 	})
 	if _, vacant := errors.AsType[library.Vacant](err); vacant {
 		err = fmt.Errorf("%w; add --wait if a run is yet to write there", err)

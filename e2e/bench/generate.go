@@ -12,6 +12,9 @@ import (
 	"cubist/cube/synth"
 )
 
+// huge has 10.5 GB, of which each metric alone is more than a server with 2 GB can hold.
+var huge = synth.Shape{Name: "huge", Calls: 10_000, Ranks: 4096, Threads: 8}
+
 func shapePath(dir string, shape synth.Shape) string { return filepath.Join(dir, shape.Name+".cubex") }
 
 // generate writes a profile of each shape into a folder.

@@ -33,7 +33,7 @@ func main() {
 	flag.IntVar(&o.runs, "runs", 3, "take the best of this many runs")
 	flag.DurationVar(&o.peerLimit, "cubelib", 3*time.Minute, "stop CubeLib after this long; 0 leaves it out")
 	flag.Usage = func() {
-		fmt.Fprintln(os.Stderr, "usage: bench [flags]\n       bench generate DIR\n       bench library DIR\n       bench [flags] traces DIR\n"+
+		fmt.Fprintln(os.Stderr, "usage: bench [flags]\n       bench generate DIR\n       bench huge DIR\n       bench library DIR\n       bench [flags] traces DIR\n"+
 			"       bench [flags] models DIR\n       bench [flags] analyze DIR")
 		flag.PrintDefaults()
 	}
@@ -44,6 +44,8 @@ func main() {
 		err = o.withBinary(o.timeProfiles)
 	case flag.NArg() == 2 && flag.Arg(0) == "generate":
 		err = generate(flag.Arg(1), synth.Shapes)
+	case flag.NArg() == 2 && flag.Arg(0) == "huge":
+		err = generate(flag.Arg(1), []synth.Shape{huge})
 	case flag.NArg() == 2 && flag.Arg(0) == "library":
 		err = o.openInTurn(context.Background(), flag.Arg(1))
 	case flag.NArg() == 2 && flag.Arg(0) == "traces" && o.runs > 0:

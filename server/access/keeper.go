@@ -46,18 +46,38 @@ type held[T any] struct {
 // Open reads the people and keys of a catalogue.
 func Open(db *catalogue.DB, ownerName string) (*Keeper, error) {
 	k := &Keeper{db: db, people: map[string]*held[Person]{}, keys: map[string]*held[Key]{}}
-	people, err := db.All((*Person).columns, `SELECT `+personColumns+` FROM people`)
+	k.put(k.people, OwnerID, Person{ID: OwnerID, Name: ownerName, Role: Admin})
+	db.WhenBack(k.read)
+	return k, k.read(db.Queries)
+}
+
+// read makes the copy in memory what the catalogue has. Visits go on unless their person or key differs.
+func (k *Keeper) read(q catalogue.Queries) error {
+	k.changing.Lock()
+	defer k.changing.Unlock()
+	people, err := q.All((*Person).columns, `SELECT `+personColumns+` FROM people`)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	for _, person := range append(people, Person{ID: OwnerID, Name: ownerName, Role: Admin}) {
-		k.put(k.people, person.ID, person)
+	keys, err := q.All((*Key).columns, `SELECT `+keyColumns+` FROM access_keys`)
+	if err != nil {
+		return err
 	}
-	keys, err := db.All((*Key).columns, `SELECT `+keyColumns+` FROM access_keys`)
-	for _, key := range keys {
-		k.put(k.keys, key.hash, key)
+	k.replace(k.people, append(people, k.Owner().Person), func(p Person) string { return p.ID })
+	k.replace(k.keys, keys, func(key Key) string { return key.hash })
+	return nil
+}
+
+// replace makes a map hold some values. The caller holds the lock for changes, so the map stands still.
+func (k *Keeper) replace[T comparable](all map[string]*held[T], values []T, idOf func(T) string) {
+	wanted := map[string]bool{}
+	for _, value := range values {
+		id := idOf(value)
+		if wanted[id] = true; all[id] == nil || all[id].value != value {
+			k.put(all, id, value)
+		}
 	}
-	return k, err
+	k.drop(all, func(value T) bool { return !wanted[idOf(value)] })
 }
 
 func (k *Keeper) put[T any](all map[string]*held[T], id string, value T) {

@@ -131,7 +131,7 @@ func (k *Keeper) checkKey(key *Key) error {
 	case key.Kind == Link:
 		key.Role = Guest
 	case key.Kind == Token:
-		err = checkRole(key.Role, append([]Role{Uploader}, Roles...)...)
+		err = checkRole(key.Role, append([]Role{Uploader, Monitor}, Roles...)...)
 	case key.Person != "":
 		var p Person
 		p, err = k.member(key.Person)

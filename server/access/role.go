@@ -11,6 +11,7 @@ const (
 	Stranger Role = ""
 	Guest    Role = "guest"    // holds a share link
 	Uploader Role = "uploader" // holds a job's token
+	Monitor  Role = "monitor"  // holds a token for the server's metrics
 	Viewer   Role = "viewer"
 	Editor   Role = "editor"
 	Admin    Role = "admin"
@@ -30,14 +31,16 @@ const (
 	Upload                           // an experiment, or stream a run
 	Edit                             // rename, tag, delete, analyse, write notes, make share links
 	Administer                       // people, and everybody's links and tokens
+	Observe                          // the server's metrics
 )
 
 var permissions = map[Role][]Permission{
 	Guest:    {Look},
 	Uploader: {Upload},
+	Monitor:  {Observe},
 	Viewer:   {Look, Browse},
 	Editor:   {Look, Browse, Upload, Edit},
-	Admin:    {Look, Browse, Upload, Edit, Administer},
+	Admin:    {Look, Browse, Upload, Edit, Administer, Observe},
 }
 
 // May reports whether the role has a permission.

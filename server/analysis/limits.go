@@ -1,33 +1,26 @@
 package analysis
 
 import (
-	"math"
 	"runtime"
-
-	"github.com/KimMachineGun/automemlimit/memlimit"
 
 	"cubist/cube/load"
 	"cubist/measure/otf2"
+	"cubist/server/memory"
 )
 
 // Limits say how much of the machine an analysis may take.
 type Limits struct {
 	Cores int
-	// Memory is all that there is, in bytes. Above Unasked an analysis does not start by itself.
+	// Memory is the most that it may take, in bytes. Above Unasked an analysis does not start by itself.
 	Memory, Unasked int64
 }
 
 // MachineLimits suits a login node that others use too. It keeps to the process's cgroup, as GOMAXPROCS does.
 func MachineLimits() Limits {
 	const mostCores, mostUnasked = 4, 2 << 30
-	memory := uint64(math.MaxInt64)
-	for _, limit := range []memlimit.Provider{memlimit.FromCgroup, memlimit.FromSystem} {
-		if bytes, err := limit(); err == nil && bytes > 0 {
-			memory = min(memory, bytes)
-		}
-	}
+	limit := memory.Limit()
 	return Limits{
-		Cores: min(max(1, runtime.GOMAXPROCS(0)/2), mostCores), Memory: int64(memory), Unasked: min(int64(memory)/4, mostUnasked),
+		Cores: min(max(1, runtime.GOMAXPROCS(0)/2), mostCores), Memory: memory.ForHeap(limit), Unasked: min(limit/4, mostUnasked),
 	}
 }
 

@@ -1,15 +1,21 @@
 package catalogue
 
 import (
+	"crypto/rand"
 	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
 	"testing/synctest"
 	"time"
+
+	"cubist/server/catalogue/postgrestest"
+	"cubist/views/view"
 )
 
 func must(t *testing.T, err error) {
@@ -19,9 +25,30 @@ func must(t *testing.T, err error) {
 	}
 }
 
+func TestMain(m *testing.M) {
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	postgrestest.RunOnBoth(m)
+}
+
+func parse(t *testing.T, url string) *Address {
+	t.Helper()
+	if url == "" {
+		return nil
+	}
+	address, err := ParseAddress(url)
+	must(t, err)
+	return address
+}
+
+// open opens a directory's catalogue in the database whose turn it is.
 func open(t *testing.T, dir string) *DB {
 	t.Helper()
-	db, err := Open(dir)
+	return openAt(t, dir, postgrestest.For(t, dir))
+}
+
+func openAt(t *testing.T, dir, url string) *DB {
+	t.Helper()
+	db, err := OpenAt(dir, parse(t, url))
 	must(t, err)
 	t.Cleanup(func() { _ = db.Close() })
 	return db
@@ -54,6 +81,11 @@ func TestATransactionIsKeptWholeOrNotAtAll(t *testing.T) {
 	if _, err := db.One(Single[Moment], `SELECT at FROM times WHERE at < 0`); !errors.Is(err, ErrNotFound) {
 		t.Errorf("no row gives %v", err)
 	}
+}
+
+func TestSQLiteKeepsItsJournal(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "100% #new?")
+	db := openAt(t, dir, "")
 	if mode, err := db.One(Single[string], `PRAGMA journal_mode`); mode != "persist" {
 		t.Errorf("the journal is %q: %v", mode, err)
 	}
@@ -74,9 +106,47 @@ func TestMigrationsApplyOnceAndANewerSchemaIsRefused(t *testing.T) {
 	}
 	exec(t, db, `INSERT INTO b VALUES ('still here')`)
 	must(t, db.Close())
-	if _, err := Open(dir); err == nil || !strings.Contains(err.Error(), "a newer cubist") {
-		t.Errorf("a newer schema gives %v", err)
+	refused(t, dir, postgrestest.For(t, dir), "a newer cubist")
+}
+
+const awkwardText = "caf\xe9 \x00 \uFDD000 \uFFFD 日本 ' \\x00 $1"
+
+func TestTextCanHaveAnyBytes(t *testing.T) {
+	db := open(t, t.TempDir())
+	note := Note{Subject: SubjectOf(awkwardText), Text: awkwardText, Spot: view.Spot{Metric: "\uFDD0ff\x00"}}
+	must(t, db.AddNote(&note))
+	if got, err := db.Notes(note.Subject); len(got) != 1 || !reflect.DeepEqual(got[0], note) {
+		t.Errorf("got %#v: %v", got, err)
 	}
+	if _, err := db.Note(awkwardText); !errors.Is(err, ErrNotFound) {
+		t.Errorf("an odd ID gives %v", err)
+	}
+}
+
+func TestNotesFollowTheirThreadsAndExperiments(t *testing.T) {
+	db, ids := open(t, t.TempDir()), make([]string, 300)
+	for i := range ids {
+		ids[i] = rand.Text()
+	}
+	subject := SubjectOf(ids...)
+	expect := func(want ...string) {
+		t.Helper()
+		notes, err := db.Notes(subject)
+		if !slices.EqualFunc(notes, want, func(n Note, text string) bool { return n.Text == text }) {
+			t.Fatalf("got %d notes, want %q: %v", len(notes), want, err)
+		}
+	}
+	first := Note{Subject: subject, Text: "first"}
+	must(t, errors.Join(db.AddNote(&first), db.AddNote(&Note{Subject: subject + "more ", Text: "other"})))
+	reply := Note{Subject: subject, Thread: first.ID, Text: "reply"}
+	must(t, db.AddNote(&reply))
+	reply.Text = "edited"
+	must(t, errors.Join(db.EditNote(&reply), db.DeleteNote(first)))
+	expect("", "edited")
+	must(t, db.DeleteNote(reply))
+	expect()
+	must(t, errors.Join(db.AddNote(&Note{Subject: subject, Text: "again"}), db.DropNotes(ids[7])))
+	expect()
 }
 
 func TestAFullDatabaseSaysSo(t *testing.T) {
@@ -91,7 +161,7 @@ func TestAFullDatabaseSaysSo(t *testing.T) {
 func TestASecondServerIsRefused(t *testing.T) {
 	dir := t.TempDir()
 	open(t, dir)
-	if _, err := Open(dir); !errors.Is(err, ErrInUse) || !strings.Contains(err.Error(), "process") {
+	if _, err := OpenAt(dir, parse(t, postgrestest.For(t, dir))); !errors.Is(err, ErrInUse) || !strings.Contains(err.Error(), "process") {
 		t.Errorf("got %v", err)
 	}
 }
@@ -112,7 +182,7 @@ func TestAServerOnAnotherHostIsRefusedWhileItLives(t *testing.T) {
 		}
 		other.stop() // as kill -9 does, leaving the file
 		start := time.Now()
-		open(t, dir)
+		openAt(t, dir, "")
 		if waited := time.Since(start); waited < silence || waited > 2*silence {
 			t.Errorf("it took over after %v", waited)
 		}

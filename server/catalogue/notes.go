@@ -36,13 +36,16 @@ type Note struct {
 
 const noteColumns = "id, thread, subject, author_id, author, written, edited, body, page, spot"
 
+// onSubject is the condition that the subject is $1, in the form that the index answers.
+const onSubject = "substr(subject, 1, 200) = substr($1, 1, 200) AND subject = $1"
+
 func (n *Note) columns() []any {
 	return []any{&n.ID, &n.Thread, &n.Subject, &n.AuthorID, &n.Author, &n.Written, &n.Edited, &n.Text, &n.Page, AsJSON(&n.Spot)}
 }
 
 // Notes returns those of a subject, the oldest first.
 func (q Queries) Notes(subject Subject) ([]Note, error) {
-	return q.All((*Note).columns, "SELECT "+noteColumns+" FROM notes WHERE subject = $1 ORDER BY written, id", subject)
+	return q.All((*Note).columns, "SELECT "+noteColumns+" FROM notes WHERE "+onSubject+" ORDER BY written, id", subject)
 }
 
 // Note returns the note with an ID, or [ErrNotFound].
@@ -64,7 +67,7 @@ func (db *DB) AddNote(n *Note) error {
 		} else if n.Thread = first.Thread; first.Subject != n.Subject {
 			return ErrNotFound
 		}
-		count, err := q.One(Single[int], "SELECT count(*) FROM notes WHERE subject = $1", n.Subject)
+		count, err := q.One(Single[int], "SELECT count(*) FROM notes WHERE "+onSubject, n.Subject)
 		if err != nil {
 			return err
 		}
@@ -89,8 +92,8 @@ func (db *DB) DeleteNote(n Note) error {
 		if _, err := q.Exec("UPDATE notes SET body = '' WHERE id = $1", n.ID); err != nil {
 			return err
 		}
-		_, err := q.Exec(`DELETE FROM notes WHERE subject = $1 AND thread = $2 AND body = '' AND (id <> thread OR
-			NOT EXISTS (SELECT 1 FROM notes WHERE subject = $1 AND thread = $2 AND body <> ''))`, n.Subject, n.Thread)
+		_, err := q.Exec(`DELETE FROM notes WHERE `+onSubject+` AND thread = $2 AND body = '' AND (id <> thread OR
+			NOT EXISTS (SELECT 1 FROM notes WHERE `+onSubject+` AND thread = $2 AND body <> ''))`, n.Subject, n.Thread)
 		return err
 	})
 }

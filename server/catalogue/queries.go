@@ -1,6 +1,8 @@
 package catalogue
 
 import (
+	"cmp"
+	"context"
 	"database/sql"
 	"database/sql/driver"
 	"encoding/json/jsontext"
@@ -16,39 +18,75 @@ var ErrNotFound = errors.New("the catalogue has no such entry")
 // Queries runs statements, alone or as part of a transaction. They take no context: each is short, and a visitor who
 // leaves must not interrupt the connection that all share.
 type Queries struct {
-	runner interface {
-		Exec(query string, args ...any) (sql.Result, error)
-		Query(query string, args ...any) (*sql.Rows, error)
-	}
-	lock *lock
+	db *DB
+	tx *sql.Tx // nil for statements that run alone
+	// ctx is that of a transaction, or of the reading after a break, which may go on while all else is refused.
+	ctx context.Context
 }
 
 // Exec runs a statement, and returns how many rows it changed.
 func (q Queries) Exec(statement string, args ...any) (changed int64, err error) {
-	if err := q.lock.check(); err != nil {
-		return 0, err
+	var result sql.Result
+	switch {
+	case q.tx != nil:
+		if args, err = q.arguments(args); err != nil {
+			return 0, err
+		}
+		result, err = q.tx.ExecContext(q.ctx, statement, args...)
+	case q.db.link != nil: // only a commit of its own tells a statement that was undone from one that may not be
+		err = q.db.Write(func(q Queries) (err error) { changed, err = q.Exec(statement, args...); return err })
+		return changed, err
+	default:
+		if err := q.db.lock.check(); err != nil {
+			return 0, err
+		}
+		result, err = q.db.pool.Exec(statement, args...)
 	}
-	result, err := q.runner.Exec(statement, args...)
 	if err != nil {
-		return 0, Explain(err)
+		return 0, q.db.link.explain(err, ErrUnavailable)
 	}
 	return result.RowsAffected()
 }
 
+func (q Queries) arguments(args []any) ([]any, error) {
+	if q.db.link == nil {
+		return args, nil
+	}
+	return escapeAll(args)
+}
+
 // All returns the rows of a query. Columns gives the addresses in a T that a row is read into.
 func (q Queries) All[T any](columns func(*T) []any, query string, args ...any) (all []T, err error) {
-	rows, err := q.runner.Query(query, args...)
+	link, ctx, run := q.db.link, q.ctx, q.db.pool.QueryContext
+	if args, err = q.arguments(args); err == nil && ctx == nil {
+		err = link.check()
+	}
 	if err != nil {
-		return nil, Explain(err)
+		return nil, err
+	}
+	if q.tx != nil {
+		run = q.tx.QueryContext
+	} else {
+		var cancel context.CancelFunc
+		ctx, cancel = link.limit(cmp.Or(ctx, context.Background()))
+		defer cancel()
+	}
+	rows, err := run(ctx, query, args...)
+	if err != nil {
+		return nil, link.explain(err, ErrUnavailable)
 	}
 	defer rows.Close()
 	for rows.Next() {
 		all = append(all, *new(T))
-		if err := rows.Scan(columns(&all[len(all)-1])...); err != nil {
+		addresses := columns(&all[len(all)-1])
+		if link != nil {
+			addresses = unescapeAll(addresses)
+		}
+		if err := rows.Scan(addresses...); err != nil {
 			return nil, err
 		}
 	}
-	return all, Explain(rows.Err())
+	return all, link.explain(rows.Err(), ErrUnavailable)
 }
 
 // One returns the first row of a query, or [ErrNotFound].

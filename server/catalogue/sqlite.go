@@ -20,11 +20,11 @@ var ErrDiskFull = errors.New("the server’s disk is full or its quota is used u
 // connect follows SQLite's rules for network file systems: one connection on one host, a rollback journal rather than
 // a write-ahead log in shared memory, and a flush at each commit. The directory's lock stands in for SQLite's, which
 // some mounts refuse.
-func (db *DB) connect() (*sql.DB, error) {
+func (db *DB) connect(path string) (*sql.DB, error) {
 	address := &url.URL{Scheme: "file", Opaque: ":memory:"}
 	options := url.Values{"_pragma": {"foreign_keys(1)", "temp_store(memory)"}}
-	if db.dir != "" {
-		path, err := filepath.Abs(filepath.Join(db.dir, File))
+	if path != "" {
+		path, err := filepath.Abs(path)
 		if err != nil {
 			return nil, err
 		}
@@ -44,10 +44,22 @@ func (db *DB) connect() (*sql.DB, error) {
 	return pool, err
 }
 
-// Snapshot writes a copy of the database as it is now to a new file.
-func (db *DB) Snapshot(path string) error {
-	_, err := db.Exec(`VACUUM INTO $1`, path)
-	return err
+// openSQLite opens and migrates a file, or for "" a database in memory.
+func (db *DB) openSQLite(path string) (err error) {
+	if db.pool, err = db.connect(path); err != nil {
+		return err
+	}
+	db.Queries = Queries{db: db}
+	if err := db.migrate(migrations); err != nil {
+		return fmt.Errorf("%s: %w", path, errors.Join(err, db.pool.Close()))
+	}
+	return nil
+}
+
+// openFile opens another SQLite file under the lock of this one's directory. Only its pool is to be closed.
+func (db *DB) openFile(path string) (*DB, error) {
+	file := &DB{dir: db.dir, lock: db.lock}
+	return file, file.openSQLite(path)
 }
 
 // HasOnlyExperiments reports whether the catalogue surely has no people, keys, notes or anything of the kind.

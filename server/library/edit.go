@@ -164,16 +164,21 @@ func (l *Library) Purge(ids ...string) error {
 			defer l.settle(e.place)
 		}
 	}
-	if err := l.db.Write(func(q catalogue.Queries) error { return l.deleteRecords(q, ids) }); err != nil {
+	if err := l.write(func(q catalogue.Queries) error { return l.deleteRecords(q, ids) }); err != nil {
 		return err
 	}
+	l.discard(ids)
+	return nil
+}
+
+// discard lets go of experiments that the catalogue no longer has. The caller holds the lock for changes.
+func (l *Library) discard(ids []string) {
 	l.forget(ids...)
 	l.runs.streams = slices.DeleteFunc(l.runs.streams, func(s *stream) bool { return slices.Contains(ids, s.id) })
 	for _, id := range ids {
 		l.shelf.evict(id)
 		_ = os.RemoveAll(l.store.cache(id)) // it only takes room
 	}
-	return nil
 }
 
 func (l *Library) deleteRecords(q catalogue.Queries, ids []string) (err error) {

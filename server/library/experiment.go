@@ -50,6 +50,7 @@ type Experiment struct {
 	place       string // the hash of stored files, or the folder of watched ones
 	dir         string // where its files are
 	contents    contents
+	sender      string // the ID of whoever sent it
 	application string // as a person set it
 	// version stands for the state of the files, and summarized for the one that the summary is of.
 	version, summarized string

@@ -38,6 +38,8 @@ type Options struct {
 	DemoFirst string
 	// MaxUpload is the most bytes that one upload may have, packed or unpacked. Zero means [DefaultMaxUpload].
 	MaxUpload int64
+	// Memory is all that the process may have, in bytes. Zero means plenty.
+	Memory int64
 }
 
 // A Library is safe for concurrent use.
@@ -46,8 +48,9 @@ type Library struct {
 	options Options
 	store   *store
 
-	changing sync.Mutex // held from reading an experiment to putting its successor, across writes to the catalogue
-	purgers  []func(q catalogue.Queries, id string) error
+	changing  sync.Mutex // held from reading an experiment to putting its successor, across writes to the catalogue
+	uncertain bool       // the catalogue may have a change that the copy in memory lacks
+	purgers   []func(q catalogue.Queries, id string) error
 
 	mutex    sync.Mutex
 	known    map[string]*Experiment // by ID, also those whose files are out of sight
@@ -71,7 +74,7 @@ func Open(db *catalogue.DB, options Options) (*Library, error) {
 	l := &Library{
 		db: db, options: options, store: newStore(db.Dir()), known: map[string]*Experiment{},
 		revision: time.Now().UnixMicro(), unsummarized: make(chan struct{}, 1),
-		alarms: map[*func()][]string{}, shelf: shelf{heapLimit: heapLimit},
+		alarms: map[*func()][]string{}, shelf: shelf{heapLimit: min(heapLimit, cmp.Or(uint64(options.Memory)/4, heapLimit))},
 		runs: runs{followed: map[string]weak.Pointer[live.Run]{}, problems: map[string]error{}},
 	}
 	l.closing, l.stop = context.WithCancel(context.Background())
@@ -81,6 +84,7 @@ func Open(db *catalogue.DB, options Options) (*Library, error) {
 	if len(l.All()) > 1 { // the page of an only experiment should have the cores to itself
 		l.wantSummaries()
 	}
+	db.WhenBack(l.reread)
 	l.working.Go(l.keepWatch)
 	l.working.Go(l.keepSummarizing)
 	l.working.Go(l.keepStreams)
@@ -88,12 +92,9 @@ func Open(db *catalogue.DB, options Options) (*Library, error) {
 }
 
 func (l *Library) open() error {
-	records, err := readRecords(l.db)
+	records, err := readRecords(l.db.Queries)
 	if err != nil {
 		return err
-	}
-	for i := range records {
-		records[i].listed = records[i].isStored()
 	}
 	l.put(records...)
 	if err := l.store.recover(l.isStored); err != nil {
@@ -114,14 +115,17 @@ func (l *Library) open() error {
 	return nil
 }
 
-// Close stores what has been streamed, and ends the work in the background.
+// Close stores what has been streamed, and ends the work in the background. Its error names the runs that it could not store.
 func (l *Library) Close() error {
 	l.mutex.Lock()
 	l.stop()
 	l.mutex.Unlock()
 	l.working.Wait()
 	l.storeStreams(true)
-	return errors.Join(os.RemoveAll(l.watch.demo), l.store.close())
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	unstored := errors.Join(slices.Collect(maps.Values(l.runs.problems))...)
+	return errors.Join(unstored, os.RemoveAll(l.watch.demo), l.store.close())
 }
 
 // put lists experiments in place of their predecessors.

@@ -2,6 +2,7 @@ package library
 
 import (
 	"errors"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,7 +15,15 @@ import (
 	"cubist/cube/cubetest"
 	"cubist/cube/cubex"
 	"cubist/server/catalogue"
+	"cubist/server/catalogue/postgrestest"
 )
+
+func TestMain(m *testing.M) {
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	postgrestest.RunOnBoth(m)
+}
+
+var ada = Sender{ID: "1", Name: "ada"}
 
 func folderWith(t *testing.T, names ...string) string {
 	dir := t.TempDir()
@@ -64,7 +73,18 @@ func open(t testing.TB, dataDir string, paths ...string) opened {
 
 func openWith(t testing.TB, dataDir string, options Options) opened {
 	t.Helper()
-	db, err := catalogue.Open(dataDir)
+	return openAt(t, dataDir, postgrestest.For(t, dataDir), options)
+}
+
+func openAt(t testing.TB, dataDir, url string, options Options) opened {
+	t.Helper()
+	var address *catalogue.Address
+	if url != "" {
+		var err error
+		address, err = catalogue.ParseAddress(url)
+		must(t, err)
+	}
+	db, err := catalogue.OpenAt(dataDir, address)
 	must(t, err)
 	l, err := Open(db, options)
 	must(t, err)

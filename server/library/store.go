@@ -11,17 +11,16 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 
 	"cubist/cube"
 	"cubist/cube/cubex"
+	"cubist/cube/output"
 	"cubist/measure/result"
 	"cubist/server/catalogue"
 	"cubist/server/library/unpack"
@@ -181,7 +180,7 @@ func (p *parcel) flush() error {
 	var group errgroup.Group
 	group.SetLimit(32)
 	err := filepath.WalkDir(p.dir, func(path string, _ fs.DirEntry, err error) error {
-		group.Go(func() error { return flush(path) })
+		group.Go(func() error { return output.Flush(path) })
 		return err
 	})
 	return errors.Join(err, group.Wait())
@@ -200,27 +199,7 @@ func (s *store) admit(p *parcel, hash string) error {
 			return err
 		}
 	}
-	return errors.Join(flush(filepath.Dir(s.path(hash))), flush(s.dir))
-}
-
-// flush waits until a file or a folder is on the disk.
-func flush(path string) error {
-	mode := os.O_RDONLY
-	if runtime.GOOS == "windows" { // which flushes only what is open for writing, and no folder
-		if info, err := os.Stat(path); err != nil || info.IsDir() {
-			return err
-		}
-		mode = os.O_RDWR
-	}
-	file, err := os.OpenFile(path, mode, 0)
-	if err != nil {
-		return err
-	}
-	defer file.Close()
-	if err := file.Sync(); !errors.Is(err, syscall.EINVAL) { // some network file systems cannot flush a folder
-		return err
-	}
-	return nil
+	return errors.Join(output.Flush(filepath.Dir(s.path(hash))), output.Flush(s.dir))
 }
 
 // isStored reports whether any experiment has some content.
@@ -228,9 +207,10 @@ func (l *Library) isStored(hash string) bool {
 	return slices.ContainsFunc(l.listed(), func(e *Experiment) bool { return e.place == hash })
 }
 
-// settle ends the doubt about some content. What it cannot remove now, the next start does.
+// settle ends the doubt about some content. What it cannot remove now, the next start does. The caller holds the lock
+// for changes.
 func (l *Library) settle(hash string) {
-	if l.store.reading.TryLock() {
+	if !l.uncertain && l.store.reading.TryLock() {
 		defer l.store.reading.Unlock()
 		_ = l.store.settle(hash, l.isStored(hash))
 	}

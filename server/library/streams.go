@@ -37,19 +37,19 @@ type stream struct {
 }
 
 // Stream returns the streamed run with an ID. A new one takes the place of the oldest that is over, if need be.
-func (l *Library) Stream(id, title, owner string) (*live.Stream, error) {
+func (l *Library) Stream(id, title string, sender Sender) (*live.Stream, error) {
 	l.changing.Lock()
 	defer l.changing.Unlock()
 	// An ID is no secret: it is in batch logs, and a folder named "run" gets one of the same form.
 	known := l.get(id)
-	if known != nil && (known.Origin != Streamed || known.Owner != owner) {
+	if known != nil && (known.Origin != Streamed || known.sender != sender.ID) {
 		return nil, errTaken
 	}
 	if at := slices.IndexFunc(l.runs.streams, func(s *stream) bool { return s.id == id }); at >= 0 {
 		return l.runs.streams[at].Stream, nil
 	}
 	e := Experiment{
-		ID: id, Title: clip(title, maxValue), Owner: owner, Origin: Streamed, Date: catalogue.Now(),
+		ID: id, Title: clip(title, maxValue), Owner: sender.Name, sender: sender.ID, Origin: Streamed, Date: catalogue.Now(),
 		contents: contents{Reports: []string{result.Profile}},
 	}
 	if known != nil { // the server was started again, and the collectors send all once more

@@ -16,7 +16,7 @@ func TestAStreamedRunOutlastsItsServer(t *testing.T) {
 		node.Update()
 		frame, err := node.Piece.Whole().Frame()
 		must(t, err)
-		stream, err := l.Stream("run-1", "heat", "ada")
+		stream, err := l.Stream("run-1", "heat", ada)
 		must(t, err)
 		must(t, stream.Feeder("a").Feed(frame))
 		l.StoreStreams()
@@ -43,7 +43,7 @@ func TestAStreamedRunOutlastsItsServer(t *testing.T) {
 
 	l = open(t, data)
 	expect(l, pieces.Finished, 5)
-	if _, err := l.Stream("run-1", "other", "ada"); !errors.Is(err, errOver) {
+	if _, err := l.Stream("run-1", "other", ada); !errors.Is(err, errOver) {
 		t.Errorf("a finished run can be replaced: %v", err)
 	}
 }
@@ -51,11 +51,25 @@ func TestAStreamedRunOutlastsItsServer(t *testing.T) {
 func TestAStreamTakesOverNoOtherExperiment(t *testing.T) {
 	l := open(t, t.TempDir(), folderWith(t, "run/profile.cubex"))
 	watched := l.All()[0]
-	_, err := l.Stream("run-1", "heat", "ada")
+	_, err := l.Stream("run-1", "heat", ada)
 	must(t, err)
-	for id, sender := range map[string]string{"run-1": "eve", watched.ID: watched.Owner} {
+	for id, sender := range map[string]Sender{"run-1": {"2", ada.Name}, watched.ID: {"", watched.Owner}} {
 		if _, err := l.Stream(id, "other", sender); !errors.Is(err, errTaken) {
 			t.Errorf("%s can send to %s: %v", sender, id, err)
 		}
+	}
+}
+
+func TestARenamedSenderKeepsTheirRunAndTheirUploads(t *testing.T) {
+	l, renamed := open(t, t.TempDir()), Sender{ada.ID, "Ada Lovelace"}
+	first, err := l.Stream("run-1", "heat", ada)
+	must(t, err)
+	if again, err := l.Stream("run-1", "heat", renamed); again != first {
+		t.Errorf("a reconnection gives %v", err)
+	}
+	sent := files{"a.cubex": profile(t, 1)}
+	id := l.mustReceive(t, sent).ID
+	if again, err := l.receive(renamed, sent); err != nil || again[0].ID != id {
+		t.Errorf("a retry is listed again: %v", err)
 	}
 }

@@ -30,12 +30,15 @@ const maxEntries = 500_000
 // ErrTooLarge is the error for an upload beyond the limits.
 var ErrTooLarge = errors.New("the upload is too large")
 
+// A Sender is whoever sends an experiment. Its owner is the name that they had then.
+type Sender struct{ ID, Name string }
+
 // An Upload is some files that are yet to be read.
 type Upload struct {
 	// Next returns each file with its path, and then [io.EOF].
-	Next  func() (name string, content io.Reader, err error)
-	Owner string
-	Edit  Edit // for each experiment among the files
+	Next   func() (name string, content io.Reader, err error)
+	Sender Sender
+	Edit   Edit // for each experiment among the files
 }
 
 // MaxUpload returns the most bytes that one upload may have.
@@ -49,7 +52,7 @@ func (l *Library) Admits(bytes int64) error {
 	case bytes > l.MaxUpload():
 		return l.tooLarge()
 	}
-	return nil
+	return l.db.Available()
 }
 
 func (l *Library) tooLarge() error {
@@ -233,9 +236,9 @@ func (l *Library) list(d *delivery, u Upload) (listed []*Experiment, err error) 
 		if u.Edit.Name != nil {
 			e.Title, _ = tidy("a name", *u.Edit.Name, MaxName) // it has been checked
 		}
-		e.ID, e.Owner = Identify(e.Title, rand.Text()), u.Owner
+		e.ID, e.Owner, e.sender = Identify(e.Title, rand.Text()), u.Sender.Name, u.Sender.ID
 		isEarlier := func(other *Experiment) bool {
-			return other.place == e.place && other.Title == e.Title && other.Owner == e.Owner
+			return other.place == e.place && other.Title == e.Title && other.sender == e.sender
 		}
 		if at := slices.IndexFunc(kept, isEarlier); at >= 0 {
 			*e = *kept[at]

@@ -20,9 +20,9 @@ import (
 // files are contents by path.
 type files map[string]string
 
-func (l opened) receive(owner string, sent files) ([]*Experiment, error) {
+func (l opened) receive(sender Sender, sent files) ([]*Experiment, error) {
 	names := slices.Sorted(maps.Keys(sent))
-	return l.Receive(Upload{Owner: owner, Next: func() (name string, content io.Reader, err error) {
+	return l.Receive(Upload{Sender: sender, Next: func() (name string, content io.Reader, err error) {
 		if len(names) == 0 {
 			return "", nil, io.EOF
 		}
@@ -33,7 +33,7 @@ func (l opened) receive(owner string, sent files) ([]*Experiment, error) {
 
 func (l opened) mustReceive(t testing.TB, sent files) *Experiment {
 	t.Helper()
-	received, err := l.receive("ada", sent)
+	received, err := l.receive(ada, sent)
 	must(t, err)
 	return received[0]
 }
@@ -96,7 +96,7 @@ func TestARefusedUploadLeavesNothing(t *testing.T) {
 		"lacks its folder of events": {"traces.otf2": "", "traces.def": ""},
 		"at most 100":                {"a.cubex": good + strings.Repeat("\x00", 100_000)},
 	} {
-		_, err := l.receive("ada", sent)
+		_, err := l.receive(ada, sent)
 		if _, refused := errors.AsType[Refusal](err); !refused && !errors.Is(err, ErrTooLarge) ||
 			!strings.Contains(err.Error(), want) || strings.Contains(err.Error(), l.db.Dir()) {
 			t.Errorf("got %v, want %s", err, want)
@@ -110,7 +110,7 @@ func TestARefusedUploadLeavesNothing(t *testing.T) {
 func TestTheCorpusUploadsAsItIsWatched(t *testing.T) {
 	for _, dir := range []string{cubetest.Corpus(t, "tau"), cubetest.Corpus(t, "traces")} {
 		watching, receiving := open(t, "", dir), open(t, t.TempDir())
-		_, err := receiving.receive("ada", filesIn(dir))
+		_, err := receiving.receive(ada, filesIn(dir))
 		must(t, err)
 		for _, want := range watching.All() {
 			all := receiving.All()
@@ -176,5 +176,17 @@ func TestABackupKeepsWhatIsPurgedMeanwhile(t *testing.T) {
 	must(t, backup.Close())
 	if !strings.Contains(archive.String(), profile(t, 3)) || l.storedFiles() > 0 {
 		t.Errorf("the backup has %d bytes, and %d files are left", archive.Len(), l.storedFiles())
+	}
+}
+
+func TestAFolderWhoseNameIsNotUTF8KeepsItsTags(t *testing.T) {
+	dir, data := filepath.Join(t.TempDir(), "caf\xe9"), t.TempDir()
+	write(t, filepath.Join(dir, "profile.cubex"), profile(t, 1))
+	l := open(t, data, dir)
+	must(t, l.Change(Edit{AddTags: []string{"kept"}}, l.All()[0].ID))
+	l.shut()
+	records, err := readRecords(open(t, data).db.Queries)
+	if len(records) != 1 || records[0].place != dir || !slices.Equal(records[0].Tags, []string{"kept"}) {
+		t.Errorf("%+v: %v", records, err)
 	}
 }
