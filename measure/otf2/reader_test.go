@@ -65,6 +65,34 @@ func TestReadingResumesAtAnyPosition(t *testing.T) {
 	}
 }
 
+// wantCalls checks that NextCalls gives the events that Next has given.
+func wantCalls(t *testing.T, r *otf2.Reader, want []otf2.Event) {
+	t.Helper()
+	var calls [5]otf2.Call
+	var got []otf2.Event
+	for {
+		n, then := r.NextCalls(calls[:])
+		for _, c := range calls[:n] {
+			got = append(got, otf2.Event{Time: c.Time, Region: c.Region, Kind: c.Kind})
+		}
+		if then == nil {
+			break
+		}
+		got = append(got, kept(then))
+	}
+	wantEvents(t, got, want)
+}
+
+func TestCallsInBatchesAreTheSameEvents(t *testing.T) {
+	traces := []*otf2.Trace{generate(t, otf2test.Shape{Ranks: 1, Events: 130_000, Counters: true}), everyKind(3).Open(t)}
+	for _, anchor := range corpus(t) {
+		traces = append(traces, open(t, anchor))
+	}
+	for _, trace := range traces {
+		wantCalls(t, trace.Read(0), events(trace.Read(0)))
+	}
+}
+
 func TestReadingDoesNotAllocateByEvent(t *testing.T) {
 	trace := generate(t, otf2test.Shape{Ranks: 1, Events: 50_000, Counters: true})
 	allocations := testing.AllocsPerRun(1, func() {
@@ -264,6 +292,7 @@ func fuzzFile(f *testing.F, name string) {
 		}
 		for id := range otf2.LocationID(len(trace.Locations)) {
 			all := events(trace.Read(id))
+			wantCalls(t, trace.Read(id), all)
 			for i, e := range all {
 				if i > 0 && e.Time < all[i-1].Time || e.Kind == otf2.Enter && int(e.Region) >= len(trace.Regions) {
 					t.Fatalf("event %d is %+v", i, e)

@@ -16,11 +16,15 @@ import (
 // events reads the rest of a location.
 func events(r *otf2.Reader) (all []otf2.Event) {
 	for e := range r.All() {
-		kept := *e
-		kept.Values, kept.Attributes = append([]otf2.Value(nil), e.Values...), slices.Clone(e.Attributes)
-		all = append(all, kept)
+		all = append(all, kept(e))
 	}
 	return all
+}
+
+func kept(e *otf2.Event) otf2.Event {
+	own := *e
+	own.Values, own.Attributes = append([]otf2.Value(nil), e.Values...), slices.Clone(e.Attributes)
+	return own
 }
 
 func wantEvents(t *testing.T, got, want []otf2.Event) {

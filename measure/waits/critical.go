@@ -2,6 +2,7 @@ package waits
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"cubist/measure/otf2"
@@ -14,10 +15,19 @@ import (
 // Followed from its end, it would take a round each time that it crosses partitions, with only one of them working.
 // So a random few of the waits are milestones. Walkers first find the way from each milestone to the next, all at once.
 // That shows which milestones lie on the path, and from those they walk again and record it.
-const (
-	milestoneBits = 7
-	longestWalk   = 100 << milestoneBits // Only a cycle has no milestone for so long.
-)
+//
+// The value is the logarithm of the number of waits for each milestone.
+type milestones int
+
+// newMilestones bounds their number, since every partition hears of each.
+func (p *partition) newMilestones() milestones {
+	const densest, most = 7, 20 // both logarithms
+	waits := mesh.Sum(p.peer, []int64{int64(p.waits.Len())})[0]
+	return milestones(max(densest, bits.Len64(uint64(waits))-most))
+}
+
+// longestWalk is a number of steps in which only a cycle has no milestone.
+func (m milestones) longestWalk() int32 { return 100 << m }
 
 type walker struct {
 	origin ref // the milestone that it left
@@ -29,9 +39,9 @@ type leg struct{ from, to ref }
 
 var pathEnd = ref{location: otf2.None}
 
-func isMilestone(at ref) bool {
+func (m milestones) has(at ref) bool {
 	hash := uint64(pack(at.location, at.visit)) * 0x9E3779B97F4A7C15
-	return (hash^hash>>32)*0xBF58476D1CE4E5B9>>(64-milestoneBits) == 0
+	return (hash^hash>>32)*0xBF58476D1CE4E5B9>>(64-m) == 0
 }
 
 // findCriticalPath books the path, and returns the partition's parts of it.
@@ -40,17 +50,18 @@ func (p *partition) findCriticalPath() (spans []evidence.Span) {
 	if !found {
 		return nil
 	}
+	stones := p.newMilestones()
 	var walkers []walker
 	if p.ownerOf(end.location) == p.peer.Self {
 		walkers = append(walkers, walker{origin: pathEnd, at: end})
 	}
 	for _, w := range p.waits.All() {
-		if isMilestone(w.at) {
+		if stones.has(w.at) {
 			walkers = append(walkers, walker{origin: w.at, at: w.cause})
 		}
 	}
 	next := map[ref]ref{}
-	for _, l := range mesh.Share(p.peer, p.walk(slices.Clone(walkers), nil)) {
+	for _, l := range mesh.Share(p.peer, p.walk(stones, slices.Clone(walkers), nil)) {
 		next[l.from] = l.to
 	}
 	onPath := map[ref]bool{}
@@ -60,10 +71,11 @@ func (p *partition) findCriticalPath() (spans []evidence.Span) {
 	walkers = slices.DeleteFunc(walkers, func(w walker) bool { return !onPath[w.origin] })
 
 	f := p.newProfile()
+	var recorded paged.List[evidence.Span]
 	var taken paged.List[bool]
 	taken.Extend(p.stretches.Len())
 	var work []portion
-	p.walk(walkers, func(since start, until ref) bool {
+	p.walk(stones, walkers, func(since start, until ref) bool {
 		if *taken.At(since.visit) {
 			return false
 		}
@@ -73,10 +85,14 @@ func (p *partition) findCriticalPath() (spans []evidence.Span) {
 			p.table.add(criticalPath, part.call, until.location, part.ticks)
 		}
 		if from, to := p.enterOf(since.visit)+since.before, p.enterOf(until.visit); from < to {
-			spans = append(spans, evidence.Span{Location: until.location, From: from, To: to})
+			recorded.Append(evidence.Span{Location: until.location, From: from, To: to})
 		}
 		return true
 	})
+	spans = make([]evidence.Span, recorded.Len())
+	for i, s := range recorded.All() {
+		spans[i] = *s
+	}
 	return spans
 }
 
@@ -108,10 +124,10 @@ func (p *partition) criticalEnd() (end ref, found bool) {
 }
 
 // walk takes each walker to the next milestone. If there is a record, it gets every step and may end the walk.
-func (p *partition) walk(walkers []walker, record func(since start, until ref) bool) (legs []leg) {
+func (p *partition) walk(stones milestones, walkers []walker, record func(since start, until ref) bool) (legs []leg) {
 	mail := mesh.NewMailbox[walker](p.peer)
 	advance := func(w *walker) {
-		for w := *w; w.steps < longestWalk; w.steps++ {
+		for w := *w; w.steps < stones.longestWalk(); w.steps++ {
 			if to := p.ownerOf(w.at.location); to != p.peer.Self {
 				mail.Post(to, w)
 				return
@@ -125,7 +141,7 @@ func (p *partition) walk(walkers []walker, record func(since start, until ref) b
 			if record != nil && !record(since, w.at) || last == nil {
 				return
 			}
-			if isMilestone(last.at) {
+			if stones.has(last.at) {
 				legs = append(legs, leg{w.origin, last.at})
 				return
 			}

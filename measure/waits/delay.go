@@ -32,6 +32,7 @@ type court struct {
 	excess       []portion
 	legacies     []legacy
 	fetched      int32 // keeps the compiler from dropping loads
+	sides        []span
 	single       causeWork
 	recent       []causeWork // by a hash
 }
@@ -48,7 +49,7 @@ type causeWork struct {
 const fewProcesses = 4
 
 // wordsPerRound bounds the claims that are under way.
-const wordsPerRound = 1 << 17
+const wordsPerRound = 1 << 16
 
 // findDelays charges each wait to the work that caused it.
 func (p *partition) findDelays() {
@@ -95,22 +96,24 @@ func (c *court) sit() {
 // fetch brings what some claims need into the cache. In loops that do nothing else, the misses overlap.
 func (c *court) fetch(waits []int32) {
 	const perLine, most = 4, 64 // stretches
-	sum := c.fetched
-	for _, i := range waits {
-		sum += c.waits.At(i).since + c.heirs.nodes.At(i+c.waits.Len()).legacy
-	}
+	sum, sides := c.fetched, c.sides[:0]
 	for _, i := range waits {
 		w := c.waits.At(i)
-		sum += *c.waitsBefore.At(w.since) + *c.waitsBefore.At(w.at.visit)
-		for visit := max(w.since, w.at.visit-most); visit < w.at.visit; visit += perLine {
+		sum += c.heirs.nodes.At(i + c.waits.Len()).legacy
+		if sides = append(sides, span{w.since, w.at.visit}); c.ownerOf(w.cause.location) == c.peer.Self {
+			sides = append(sides, span{w.causeSinceVisit, w.cause.visit})
+		}
+	}
+	for _, side := range sides {
+		sum += *c.waitsBefore.At(side.from) + *c.waitsBefore.At(side.to) + int32(c.stretches.At(side.from).length)
+		for visit := side.to; visit > max(side.from, side.to-most); visit -= perLine {
 			sum += int32(c.stretches.At(visit).length)
 		}
 	}
-	for _, i := range waits {
-		w := c.waits.At(i)
-		sum += int32(c.callOf(w.since) + c.callOf(w.at.visit))
+	for _, side := range sides {
+		sum += int32(c.callOf(side.from)+c.callOf(side.to)) + c.waits.At(max(0, *c.waitsBefore.At(side.to)-1)).since
 	}
-	c.fetched = sum
+	c.fetched, c.sides = sum, sides
 }
 
 func (c *court) claim(index int32) {

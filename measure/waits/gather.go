@@ -2,7 +2,9 @@ package waits
 
 import (
 	"cmp"
+	"runtime"
 	"slices"
+	"sort"
 
 	"cubist/cube"
 	"cubist/cube/load"
@@ -12,10 +14,16 @@ import (
 	"cubist/measure/waits/mesh"
 )
 
+// manyEvents take much longer than a garbage collection.
+const manyEvents = 1 << 20
+
 // gather sends all results to the first partition, which makes the report of them.
 func (p *partition) gather(total *tally, path []evidence.Span, remarks []string) *Report {
 	worst, own := p.gatherWorst(), Load{Processes: int64(len(p.processes)), Events: p.tally[events], Waits: int64(p.waits.Len())}
 	*p = partition{trace: p.trace, peer: p.peer, plan: p.plan, calls: p.calls, table: p.table, clocks: p.clocks, damage: p.damage}
+	if own.Events > manyEvents {
+		runtime.GC() // The report is to reuse the memory of the lists.
+	}
 	found := evidence.Evidence{Worst: worst, CriticalPath: p.gatherPath(path), Clocks: p.gatherClocks()}
 	all, damage := p.gatherTable(), p.firstDamage()
 	own.Rounds, own.Sent = p.peer.Rounds, p.peer.Sent
@@ -44,8 +52,9 @@ func (p *partition) firstDamage() string {
 // gatherWorst takes the worst instances by way of their causes' partitions, which know those calls.
 func (p *partition) gatherWorst() (worst []evidence.Instance) {
 	var complete []instance
+	longest := p.longestOfAll()
 	mesh.Stream(p.peer, func(post func(int, instance)) {
-		for _, found := range p.table.longest {
+		for _, found := range longest {
 			found.waiter.Call = p.callOf(found.ownVisit).inReport()
 			post(p.ownerOf(found.late.Location), found)
 		}
@@ -77,6 +86,26 @@ func (p *partition) gatherWorst() (worst []evidence.Instance) {
 		}
 	}
 	return worst
+}
+
+// longestOfAll returns the partition's share of the longest waits, so that the first need not receive those of each.
+func (p *partition) longestOfAll() []instance {
+	own, top := p.table.longest, otf2.Time(0)
+	if slices.SortFunc(own, worstFirst); len(own) > 0 {
+		top = own[0].ticks
+	}
+	longerThan := func(ticks otf2.Time) int {
+		return sort.Search(len(own), func(i int) bool { return own[i].ticks <= ticks })
+	}
+	least := otf2.Time(0)
+	for top = -p.peer.Least(-top); least < top && p.peer.Err == nil; {
+		if middle := least + (top-least)/2; mesh.Sum(p.peer, []int64{int64(longerThan(middle))})[0] < evidence.Longest {
+			top = middle
+		} else {
+			least = middle + 1
+		}
+	}
+	return own[:longerThan(least-1)]
 }
 
 func (c callID) inReport() cube.ID { return cube.ID(c) - 1 }
@@ -114,7 +143,7 @@ func (p *partition) gatherClocks() (clocks []clock.Clock) {
 
 // gatherTable returns a table of all locations. Rows travel as their metric, call path, first column, width and values.
 func (p *partition) gatherTable() *table {
-	const valuesPerRound = 1 << 17
+	valuesPerRound := 1 << 17 / p.peer.Size
 	all, mail := &table{width: len(p.owner)}, mesh.NewMailbox[float64](p.peer)
 	swap := func(vote int64) int64 {
 		in, vote := mail.Swap(vote)

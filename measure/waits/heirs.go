@@ -58,6 +58,7 @@ func (h *heirs) expect(waits span) { h.cover(waits, func(node int32) { h.nodes.A
 // open follows the last announcement.
 func (h *heirs) open() {
 	if h.nodes.Len() > 0 {
+		h.ready = make([]int32, 0, h.nodes.Len()/2)
 		h.release(1)
 	}
 }

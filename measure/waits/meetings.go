@@ -69,7 +69,7 @@ func (p *partition) commOf(v venue) otf2.CommID {
 // holdMeetings takes the collective operations of all venues a batch at a time. The partitions host them in turn.
 func (p *partition) holdMeetings() {
 	lanes, guests, verdicts := p.orderedLanes(), mesh.NewMailbox[guest](p.peer), mesh.NewMailbox[verdict](p.peer)
-	perHost := int32(max(4, guestsPerRound/max(1, len(p.trace.Processes))))
+	perHost := int32(max(2, guestsPerRound/max(1, len(p.trace.Processes))))
 	batch := perHost * int32(p.peer.Size)
 	h, firstEvent := host{partition: p, verdicts: verdicts, batch: batch}, int32(0)
 	if p.graph != nil {

@@ -47,6 +47,7 @@ type frame struct {
 	away    otf2.Time // spent in other tasks
 	begin   otf2.Time // of a collective operation
 	team    *membership
+	special bool // leaving it means more than its time
 }
 
 var errTooLarge = errors.New("the trace is too large for so few partitions")
@@ -118,10 +119,11 @@ func (s *scanner) read() error {
 	l.visits.from, l.receives.from, l.finalize = s.cut(nowhere, s.now), s.receives.Len(), otf2.None
 	l.init = l.visits.from
 	last, reported := s.now, int64(0)
+	var calls [64]otf2.Call
 	for more := true; more; {
 		const batch = 1 << 16
 		n := 0
-		for ; e != nil && n < batch; e, n = r.Next(), n+1 {
+		for e != nil && n < batch {
 			at := e.Time
 			if corrected.Clock != nil {
 				at = corrected.Advance(at)
@@ -138,6 +140,15 @@ func (s *scanner) read() error {
 				s.pop(max(last, corrected.At(e.Stop)))
 			default:
 				s.other(e, last)
+			}
+			var followed int
+			followed, e = r.NextCalls(calls[:])
+			for i := 0; i < followed && corrected.Clock != nil; i++ {
+				calls[i].Time = corrected.Advance(calls[i].Time)
+			}
+			if n += 1 + followed; followed > 0 {
+				s.follow(calls[:followed])
+				last = calls[followed-1].Time
 			}
 		}
 		offset := r.Position().Offset
@@ -211,27 +222,44 @@ func (s *scanner) charge(call callID, ticks otf2.Time) {
 }
 
 func (s *scanner) enter(region otf2.RegionID, at otf2.Time) {
-	parent := s.top()
-	e := edge{parent.call, region}
-	known := s.calls.shortcut(e)
-	if known.edge != e || known.child == nowhere {
-		*known = shortcut{e, s.calls.find(e)}
-	}
-	call := known.child
-	n := &s.calls.nodes[call]
-	if n.visits++; n.visits == 1 {
-		s.entered = append(s.entered, call)
-	}
-	if n.class == parallel && parent.team != nil {
-		s.enterParallel(parent.team, call, at)
-	}
-	s.charge(parent.charged, at-s.now)
-	s.now, s.stack = at, append(s.stack, frame{})
-	f := s.top() // Filling it in place is much faster than copying one in.
-	f.region, f.call, f.charged, f.visit, f.enter, f.begin = region, call, call, otf2.None, at, at
-	// Any MPI call may give progress to the one-sided operations of others.
-	if n.class > parallel && (n.class <= mpiProbe || len(s.trace.Windows) > 0) {
-		s.mark()
+	s.follow([]otf2.Call{{Time: at, Region: region, Kind: otf2.Enter}})
+}
+
+// follow enters and leaves regions. Most events end here, so the usual ones take no further call.
+func (s *scanner) follow(calls []otf2.Call) {
+	for i := range calls {
+		region, at, top := calls[i].Region, max(calls[i].Time, s.now), s.top()
+		if calls[i].Kind == otf2.Leave {
+			if top.region != region || top.visit != otf2.None || top.special {
+				s.leave(region, at)
+				continue
+			}
+			s.charge(top.charged, at-s.now)
+			s.now, s.stack = at, s.stack[:len(s.stack)-1]
+			continue
+		}
+		e := edge{top.call, region}
+		known := s.calls.shortcut(e)
+		if known.edge != e || known.child == nowhere {
+			*known = shortcut{e, s.calls.find(e)}
+		}
+		call := known.child
+		n := &s.calls.nodes[call]
+		if n.visits++; n.visits == 1 {
+			s.entered = append(s.entered, call)
+		}
+		if n.class == parallel && top.team != nil {
+			s.enterParallel(top.team, call, at)
+		}
+		s.charge(top.charged, at-s.now)
+		s.now, s.stack = at, append(s.stack, frame{})
+		f := s.top() // Filling it in place is much faster than copying one in.
+		f.region, f.call, f.charged, f.visit, f.enter, f.begin = region, call, call, otf2.None, at, at
+		f.special = n.class >= parallel && n.class <= mpiFinalize
+		// Any MPI call may give progress to the one-sided operations of others.
+		if n.class > parallel && (n.class <= mpiProbe || len(s.trace.Windows) > 0) {
+			s.mark()
+		}
 	}
 }
 
@@ -266,13 +294,12 @@ func (s *scanner) pop(at otf2.Time) {
 	s.charge(f.charged, at-s.now)
 	s.now = at
 	s.stack = s.stack[:len(s.stack)-1]
-	n := &s.calls.nodes[f.call]
 	if f.visit != otf2.None {
 		v := s.stretches.At(f.visit)
 		v.length = s.brief(at - v.enter)
 	}
-	if n.class >= parallel && n.class <= mpiFinalize && f.region != otf2.None {
-		s.leaveSpecial(f, n.class, at)
+	if f.special {
+		s.leaveSpecial(f, s.calls.nodes[f.call].class, at)
 	}
 }
 

@@ -116,6 +116,12 @@ func (p *partition) book(m metric, ticks otf2.Time, at, cause ref) {
 }
 
 func (t *table) noteLong(found instance) {
+	if found.ticks < t.least {
+		return
+	}
+	if n := len(t.longest); n == cap(t.longest) {
+		t.longest = slices.Grow(t.longest, min(n, 2*evidence.Longest-n))
+	}
 	if t.longest = append(t.longest, found); len(t.longest) == 2*evidence.Longest {
 		slices.SortFunc(t.longest, worstFirst)
 		t.longest, t.least = t.longest[:evidence.Longest], t.longest[evidence.Longest-1].ticks

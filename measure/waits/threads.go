@@ -7,7 +7,7 @@ func (p *partition) judgeThreads(pr *process, t *threadScan) {
 	pr.workers = t.workers
 	p.tally[orphanedThreads] += int64(t.orphans)
 	p.tally[teams] += int64(t.starts.Len() + t.acquired.Len())
-	if p.graph == nil {
+	if p.graph == nil && t.starts.Len()+t.acquired.Len() > 0 {
 		p.best.Extend(p.stretches.Len())
 		for _, tail := range t.tails.All() {
 			p.tails.Append(*tail)

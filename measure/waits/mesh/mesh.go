@@ -5,7 +5,6 @@ package mesh
 
 import (
 	"math"
-	"slices"
 	"unsafe"
 )
 
@@ -113,7 +112,7 @@ func (m *Mailbox[T]) Next(to int) *T {
 // reserve doubles a queue that lacks room. The small steps of append would leave four times its size as garbage.
 func (m *Mailbox[T]) reserve(to, room int) {
 	if queue := m.filling[to]; cap(queue)-len(queue) < room {
-		m.filling[to] = append(make([]T, 0, 2*len(queue)+room), queue...)
+		m.filling[to] = append(make([]T, 0, max(2*len(queue), len(queue)+room)), queue...)
 	}
 }
 
@@ -176,9 +175,17 @@ func StreamWith[T any](p *Peer, between func(), produce func(post func(to int, m
 
 // Gather returns the items of all partitions to the first, in their order, and nil to the others.
 func Gather[T any](p *Peer, items []T) (all []T) {
-	m, parts := NewMailbox[T](p), make([][]T, p.Size)
+	counts := Share(p, []int{len(items)})
+	next, total := make([]int, len(counts)), 0
+	for from, n := range counts {
+		next[from], total = total, total+n
+	}
+	if p.Self == 0 && total > 0 {
+		all = make([]T, total)
+	}
+	m := NewMailbox[T](p)
 	for vote := Busy; vote != Idle; {
-		n := min(len(items), streamRound)
+		n := min(len(items), max(streamRound/p.Size, 64))
 		m.Post(0, items[:n]...)
 		if items, vote = items[n:], Idle; len(items) > 0 {
 			vote = Busy
@@ -186,10 +193,12 @@ func Gather[T any](p *Peer, items []T) (all []T) {
 		var in [][]T
 		in, vote = m.Swap(vote)
 		for from, part := range in {
-			parts[from] = append(parts[from], part...)
+			if len(part) > 0 {
+				next[from] += copy(all[next[from]:], part)
+			}
 		}
 	}
-	return slices.Concat(parts...)
+	return all
 }
 
 // Sum adds up the vectors of all partitions, which have the same length. Each partition adds one slice of them.
