@@ -6,6 +6,7 @@ import (
 
 	"cubist/cube/behaviour"
 	"cubist/cube/stats"
+	"cubist/cube/text"
 )
 
 // Iterations draws each line's mean and extremes, above a map of the same lines against members.
@@ -17,11 +18,11 @@ func (s *Sheet) Iterations(canvas Canvas, heading string, loop *behaviour.Loop) 
 	m.lines = newRuler(plotLeft, canvas.Width-plotLeft-margin, len(s.Lines), 1, false)
 	m.members = newRuler(chartBottom+between, mapHeight, s.Members.Len(), s.PerCell, true)
 
-	caption, noun := "", s.Members.Noun()
+	noun := s.Members.Noun()
 	if loop.Pooled {
-		caption = ". Later iterations were not kept apart."
+		heading += ", the first " + text.Whole(len(s.Lines))
 	}
-	m.draw(m.members.end()+margin, caption)
+	m.draw(m.members.end() + margin)
 	m.heading(margin, margin+9, m.Width-2*margin, heading)
 	m.label(margin, margin+25, "", m.Theme.Faint, fit("Mean per "+noun+", with the range from the least to the most", m.Width-margin))
 	m.drawChart(axis{from: chartBottom, to: chartTop})
@@ -43,7 +44,9 @@ func (s *Sheet) Iterations(canvas Canvas, heading string, loop *behaviour.Loop) 
 	return m.Picture
 }
 
+// drawChart draws bars with whiskers. Where those would run together, it draws a line in a band.
 func (m sheetMap) drawChart(y axis) {
+	const leastBar = 4
 	for _, line := range m.Lines {
 		if line.Count > 0 {
 			y.low, y.high = min(y.low, line.Min), max(y.high, line.Max)
@@ -53,7 +56,7 @@ func (m sheetMap) drawChart(y axis) {
 		y.high = y.low + 1
 	}
 	m.gridLines(y, m.lines.start, m.lines.end(), m.format)
-	selected, gap := m.selectedLines(), min(1, math.Floor(m.lines.size/4))
+	selected := m.selectedLines()
 	for cell := range m.lines.cells() {
 		from, to := m.lines.span(cell, cell)
 		var means, ends []float64
@@ -65,15 +68,19 @@ func (m sheetMap) drawChart(y axis) {
 		if means == nil {
 			continue
 		}
-		x, w, all, mean := m.lines.offset(from), m.lines.size-gap, stats.Summarize(ends), y.at(stats.Summarize(means).Mean)
-		fill := m.Theme.Bar
+		x, all, fill := math.Round(m.lines.offset(from)), stats.Summarize(ends), m.Theme.Bar
+		w, mean := math.Round(m.lines.offset(from)+m.lines.size)-x, y.at(stats.Summarize(means).Mean)
+		top, bottom := y.at(all.Max), y.at(all.Min)
 		if selected.Within(int32(from), int32(to)) != nil {
 			fill = m.Theme.Accent
 		}
-		m.rectangle(x, min(mean, y.at(0)), w, math.Abs(mean-y.at(0)), fill)
-		if top, bottom := y.at(all.Max), y.at(all.Min); bottom-top >= 2 {
-			thickness := max(1, min(2, w/4))
-			m.rectangle(x+(w-thickness)/2, top, thickness, bottom-top, m.Theme.Text+"a0")
+		if m.lines.size < leastBar {
+			m.rectangle(x, top, w, max(1, bottom-top), fill)
+			m.rectangle(x, mean-1, w, 2, m.Theme.Text)
+			continue
+		}
+		if m.rectangle(x, min(mean, y.at(0)), w-1, math.Abs(mean-y.at(0)), fill); bottom-top >= 2 {
+			m.rectangle(x+math.Floor(w/2-1), top, 1, bottom-top, m.Theme.Text)
 		}
 	}
 }

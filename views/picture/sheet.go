@@ -153,7 +153,7 @@ func (m sheetMap) scale() (scale colourScale, colour func(position float64) colo
 }
 
 // draw paints the cells, and puts the legend at a height.
-func (m sheetMap) draw(legendTop float64, caption string) {
+func (m sheetMap) draw(legendTop float64) {
 	across, down := m.lines, m.members
 	if m.lines.vertical {
 		across, down = down, across
@@ -193,7 +193,7 @@ func (m sheetMap) draw(legendTop float64, caption string) {
 	}
 	m.legend(across.start, legendTop, min(240, width), m.format(scale.low), high.String(),
 		func(at float64) string { return css(colour(at)) })
-	m.label(margin, legendTop+40, "", m.Theme.Faint, fit(meaning+caption, m.Width-margin))
+	m.label(margin, legendTop+40, "", m.Theme.Faint, fit(meaning, m.Width-margin))
 	m.Height = max(m.Height, legendTop+sheetFoot-margin)
 	m.Tip, m.Pick, m.Step = m.tip, m.pickCalls, m.stepCalls
 	m.Locations = &Picture{Pick: m.pickMembers, Step: m.stepMembers}
