@@ -18,7 +18,9 @@ async function choose(viewer, name, label) {
 test("a click on a group selects its ranks, and the plots follow their controls and the address", async () => {
   await using viewer = await Viewer.open(browser, demo.url, { viewport: { width: 1280, height: 860 } });
   await viewer.tab("system", "Groups");
-  const tops = await viewer.page.getByRole("tab").evaluateAll((tabs) => tabs.map((tab) => tab.getBoundingClientRect().y));
+  const tops = await viewer.page
+    .getByRole("tab")
+    .evaluateAll((tabs) => tabs.map((tab) => tab.getBoundingClientRect().y));
   assert.equal(new Set(tops).size, 1, "all tabs are on one line");
 
   await viewer.click(label(viewer, "system", /^Ranks 4–6$/));
@@ -26,9 +28,9 @@ test("a click on a group selects its ranks, and the plots follow their controls 
   await choose(viewer, "Picture", "Principal components");
   assert.match(await label(viewer, "system", "Component 1").textContent(), /% of the variance/);
   await choose(viewer, "Picture", "Scatter plot");
+  assert.match(await label(viewer, "system", "Correlation").textContent(), /r = -0\.\d\d over 16 ranks/);
   await choose(viewer, "Against", "Visits");
   await viewer.reload();
-  assert.match(await label(viewer, "system", "Correlation").textContent(), /r = -?[01]\.\d\d over 16 ranks/);
   assert.equal(await label(viewer, "system", "Visits in").textContent(), "Visits in MPI_Waitall →");
   await assertAccessible(viewer);
 

@@ -16,7 +16,7 @@ func (s *Sheet) CallMap(canvas Canvas, name func(line int) (call, caller string)
 	m := sheetMap{Picture: &Picture{Canvas: canvas}, Sheet: s}
 	m.lines = newRuler(callMapTop, callMapLine*float64(len(s.Lines)), len(s.Lines), 1, true)
 	m.members = newRuler(left, canvas.Width-left-means-margin, s.Members.Len(), s.PerCell, false)
-	m.draw(m.lines.end()+margin)
+	m.draw(m.lines.end() + margin)
 
 	m.label(margin, callMapTop-12, "", m.Theme.Faint, "Own value")
 	m.label(left-14, callMapTop-12, "end", m.Theme.Faint, s.Members.Noun())

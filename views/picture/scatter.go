@@ -148,7 +148,7 @@ func (p *plot) drawDots() {
 		if selected[member] || p.Selected == nil {
 			layer += groups
 		}
-		if x, y := p.place(member); stats.Defined(x + y) {
+		if x, y := p.place(member); x >= p.x.from && x <= p.x.to && y >= p.y.to && y <= p.y.from {
 			if cell := int(y-p.y.to)/dotCell*columns + int(x-p.x.from)/dotCell; layer > cells.Pix[cell] {
 				cells.Pix[cell], specks[cell] = layer, speck{member, layer}
 			}
