@@ -15,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gorilla/websocket"
+
 	"cubist/server/catalogue/postgrestest"
 )
 
@@ -67,7 +69,18 @@ func TestAServerOnPostgreSQL(t *testing.T) {
 			!strings.Contains(fetch(t, http.DefaultClient, s.origin+link), `data-value="7.25"`) {
 			t.Error("the metrics miss the crash, or the link does not work")
 		}
+		page, response, err := websocket.DefaultDialer.Dial("ws"+strings.TrimPrefix(s.origin, "http")+"/together?run="+id,
+			http.Header{"Authorization": {"Bearer " + libraryToken}})
+		if err != nil || response.Body.Close() != nil || page.SetReadDeadline(time.Now().Add(time.Minute)) != nil {
+			t.Fatal(err)
+		}
+		defer page.Close()
 		postgres.Start(t)
+		for news := []byte{}; !bytes.Contains(news, []byte("before the crash")); {
+			if _, news, err = page.ReadMessage(); err != nil {
+				t.Fatalf("a page that was opened meanwhile gets no notes: %v", err)
+			}
+		}
 		s.awaitStatus("GET /readyz", http.StatusOK)
 		s.must("POST "+notes, `{"text": "after it"}`)
 		if kept := s.must("GET "+notes, ""); strings.Count(kept, `"text"`) != 3 {

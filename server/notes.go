@@ -152,7 +152,7 @@ func (s *Server) withNote(handle func(http.ResponseWriter, *http.Request, catalo
 
 // noteChanged answers with the outcome of a write, and tells those who are looking.
 func (s *Server) noteChanged(w http.ResponseWriter, r *http.Request, status int, note *catalogue.Note, err error) {
-	if err == nil || errors.Is(err, catalogue.ErrUncertain) { // a page that cannot read them connects until it can
+	if err == nil || errors.Is(err, catalogue.ErrUncertain) { // pages read them once the database is back
 		s.state[together.Hall]().NotesChanged(string(note.Subject), s.notesOn(note.Subject))
 	}
 	if err != nil {

@@ -6,8 +6,10 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json/v2"
+	"errors"
 	"net/http"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -46,8 +48,10 @@ func (s *Server) attend(ctx context.Context, conn *websocket.Conn, subject catal
 	go func() {
 		defer conn.Close()
 		updater := new(views.CompanyUpdater)
-		for news, ok := seat.Next(ctx); ok && sendNews(ctx, conn, updater, news) == nil; {
-			news, ok = seat.Next(ctx)
+		for news, ok := seat.Next(ctx); ok; news, ok = seat.Next(ctx) {
+			if sendNews(ctx, conn, updater, s.postponingNotes(ctx, seat, subject, news)) != nil {
+				return
+			}
 		}
 	}()
 	for {
@@ -57,6 +61,24 @@ func (s *Server) attend(ctx context.Context, conn *websocket.Conn, subject catal
 		}
 		seat.Move(nameOf(visitor, seen.Nickname), modest(seen.Whereabouts))
 	}
+}
+
+// postponingNotes leaves the notes out of some news while the database is away, and offers them once it is back.
+func (s *Server) postponingNotes(ctx context.Context, seat *together.Seat, subject catalogue.Subject, news together.News) together.News {
+	if news.Notes == nil || !access.Of(ctx).SeesNotes() {
+		return news
+	}
+	news.Notes = sync.OnceValues(news.Notes)
+	if _, err := news.Notes(); errors.Is(err, catalogue.ErrUnavailable) {
+		news.Notes = nil
+		go func() {
+			for ctx.Err() == nil && errors.Is(s.config.Catalogue.Available(), catalogue.ErrUnavailable) {
+				time.Sleep(time.Second)
+			}
+			seat.Offer(s.notesOn(subject))
+		}()
+	}
+	return news
 }
 
 // nameOf keeps a guest from passing for a member.

@@ -62,7 +62,7 @@ func (s *Server) log(r *http.Request, kept *record, outcome httpsnoop.Metrics) {
 	}
 	fields := []slog.Attr{
 		slog.String("route", kept.route), slog.Int("status", outcome.Code),
-		slog.Float64("seconds", outcome.Duration.Round(time.Microsecond).Seconds()), slog.Int64("bytes", outcome.Written),
+		slog.Float64("seconds", float64(outcome.Duration.Microseconds())/1e6), slog.Int64("bytes", outcome.Written),
 		slog.String("from", r.RemoteAddr),
 	}
 	if v := kept.visitor; v.Role != access.Stranger {

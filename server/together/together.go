@@ -90,6 +90,14 @@ func (h *Hall) NotesChanged(room string, notes Notes) {
 	}
 }
 
+// Offer gives one seat the notes anew.
+func (s *Seat) Offer(notes Notes) {
+	s.hall.mutex.Lock()
+	defer s.hall.mutex.Unlock()
+	s.notes = notes
+	signal(s.urgent)
+}
+
 // Move takes note of where the seat's person is now, and under what name.
 func (s *Seat) Move(name string, to Whereabouts) {
 	s.hall.mutex.Lock()
