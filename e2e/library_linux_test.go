@@ -222,6 +222,7 @@ func TestAFullDiskIsToldAndCanBeEmptied(t *testing.T) {
 	})
 	delete(listed, "plume")
 	delete(listed, "plume-balanced")
+	delete(listed, "plume-traced")
 	if len(listed) != sent-3 {
 		t.Errorf("%d of %d are listed", len(listed), sent)
 	}

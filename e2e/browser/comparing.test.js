@@ -7,7 +7,7 @@ import { assertAccessible, corpus, launch, needsCorpus, serve, Viewer } from "./
 const browser = await launch();
 const demo = await serve();
 after(() => Promise.all([browser.close(), demo[Symbol.asyncDispose]()]));
-const { alone, together } = await linksOf(demo, 2);
+const { alone, together } = await linksOf(demo, 2, /^plume(-balanced)?$/);
 
 function cells(viewer, axis, name) {
   return viewer
@@ -185,7 +185,7 @@ test("values are percentages of another experiment, also for a guest", async () 
   await viewer.settled();
   const own = await viewer.value("metric", "Time");
   const mode = viewer.page.getByLabel("Values of Metrics");
-  await mode.selectOption(await mode.locator("[value^=external]").first().getAttribute("value"));
+  await mode.selectOption(await mode.locator("[value^=external]", { hasNotText: "traced" }).getAttribute("value"));
   await viewer.settled();
   assert.ok(Math.abs((await viewer.value("metric", "Time")) - (100 * own) / reference) < 1e-9);
 

@@ -71,7 +71,7 @@ test("a dropped folder and a chosen archive are listed, and what is wrong is tol
   await drop(viewer, join(folder, "huge.cubex"));
   await page.locator("[data-outcome=failed]", { hasText: "at most 30" }).waitFor();
   await assertAccessible(viewer);
-  assert.deepEqual((await titles(viewer)).toSorted(), ["größer", "packed", "plume", "plume-balanced"]);
+  assert.deepEqual((await titles(viewer)).toSorted(), ["größer", "packed", "plume", "plume-balanced", "plume-traced"]);
 
   await page.getByRole("link", { name: "Open" }).first().click();
   await page.getByRole("heading", { name: "größer" }).waitFor();
@@ -119,7 +119,7 @@ test("runs that are ticked across searches are compared in that order", async ()
   assert.ok(await button(viewer, "Compare").isDisabled());
   await page.getByLabel("Search").fill("-name:balanced");
   await viewer.settled();
-  assert.deepEqual(await titles(viewer), ["plume"]);
+  assert.deepEqual((await titles(viewer)).toSorted(), ["plume", "plume-traced"]);
   await page.getByLabel("Tick plume", { exact: true }).check();
   await button(viewer, "Compare").click();
   await page.waitForURL(/\/compare\?run=plume-balanced-\w+&run=plume-\w+/);

@@ -160,3 +160,10 @@ describe("the timeline", needsCorpus, () => {
     await viewer.page.getByRole("heading", { name: "There is no such timeline" }).waitFor();
   });
 });
+
+test("the demo has a trace, whose waits are found without asking", async () => {
+  await using browser = await launch();
+  await using demo = await serve();
+  await using viewer = await Viewer.open(browser, `${(await timelinesOf(demo))["plume-traced"]}&tab=waits`);
+  assert.match(await viewer.page.locator("#details .waits a").first().innerText(), /Late sender/i);
+});

@@ -2,6 +2,7 @@
 //
 // The run "plume" has two faults to find. The smoke fills a few ranks' blocks, for which the others wait, and part of
 // the multigrid cycle is serial, which leaves threads idle. "plume-balanced" has the first one fixed.
+// "plume-traced" is two steps of the first on fewer ranks, with a trace.
 package demo
 
 import (

@@ -12,7 +12,7 @@ import (
 
 func eachRun(t *testing.T, check func(*testing.T, *cube.Experiment)) {
 	t.Helper()
-	for _, run := range []string{demo.First, "plume-balanced"} {
+	for _, run := range []string{demo.First, "plume-balanced", "plume-traced"} {
 		e, err := demo.Open(run)
 		if err != nil {
 			t.Fatal(err)
