@@ -7,7 +7,6 @@ import (
 	"encoding/json/v2"
 	"fmt"
 	"net/http"
-	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -63,12 +62,9 @@ func keyCommand(kind string, roles []string, days float64, cmd *cobra.Command) *
 }
 
 func (k keyRequest) send(ctx context.Context, kind string) error {
-	origin, token, err := relay.ParseServer(k.server)
+	origin, token, err := relay.Reach(k.server, "the token in the link that “cubist serve” printed")
 	if err != nil {
-		return fmt.Errorf("--server: %w", err)
-	}
-	if token = cmp.Or(token, os.Getenv(relay.TokenVariable)); token == "" {
-		return fmt.Errorf("set %s to the token in the link that “cubist serve” printed", relay.TokenVariable)
+		return err
 	}
 	body, err := json.Marshal(k)
 	if err != nil {

@@ -1,11 +1,9 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -30,13 +28,8 @@ func pushCommand() *cobra.Command {
 		Example: "  cubist push scorep_app_64_trace --server https://perf.example.org --tag baseline",
 		Args:    paths(1, true),
 		PreRunE: func(*cobra.Command, []string) (err error) {
-			if target.Origin, target.Token, err = relay.ParseServer(link); err != nil {
-				return fmt.Errorf("--server: %w", err)
-			}
-			if target.Token = cmp.Or(target.Token, os.Getenv(relay.TokenVariable)); target.Token == "" {
-				return errors.New("set " + relay.TokenVariable + " to a token; the server’s People page makes one")
-			}
-			return nil
+			target.Origin, target.Token, err = relay.Reach(link, relay.UploadTokenSource)
+			return err
 		},
 		RunE: work(func(cmd *cobra.Command, args []string) error { return pushAll(cmd.Context(), target, args) }),
 	}

@@ -124,8 +124,8 @@ keepDoing("Note", async () => {
 });
 
 const memory = [];
-for (let third = 0; third < 3; third++) {
-  await setTimeout((Number(options.seconds) * 1000) / 3);
+for (let tenth = 0; tenth < 10; tenth++) {
+  await setTimeout(Number(options.seconds) * 100);
   memory.push(server.megabytes().toFixed(0));
 }
 console.log("| What | Times | Median | 95% | Longest |\n| --- | --- | --- | --- | --- |");
@@ -134,5 +134,5 @@ for (const [name, taken] of Object.entries(times)) {
     `| ${name} | ${taken.length} | ${[0.5, 0.95, 1].map((share) => `${quantile(taken, share)} ms`).join(" | ")} |`,
   );
 }
-console.log(`\nMemory after each third of the time: ${memory.join(", ")} MB`);
+console.log(`\nMemory after each tenth of the time: ${memory.join(", ")} MB`);
 process.exit();

@@ -1,9 +1,6 @@
 package launch
 
 import (
-	"cmp"
-	"fmt"
-	"os"
 
 	"cubist/measure/relay"
 	"cubist/measure/settings"
@@ -15,12 +12,9 @@ func (p *plan) prepareServer(o Options, s *settings.Settings) error {
 	if o.Server == "" {
 		return nil
 	}
-	origin, token, err := relay.ParseServer(o.Server)
+	origin, token, err := relay.Reach(o.Server, relay.UploadTokenSource)
 	if err != nil {
-		return fmt.Errorf("--server: %w", err)
-	}
-	if token = cmp.Or(token, os.Getenv(relay.TokenVariable)); token == "" {
-		return fmt.Errorf("--server: set %s to a token from “cubist token” or the server’s People page", relay.TokenVariable)
+		return err
 	}
 	s.Server = origin
 	p.set(relay.TokenVariable + "=" + token)

@@ -4,8 +4,11 @@
 package relay
 
 import (
+	"cmp"
 	"errors"
+	"fmt"
 	"net/url"
+	"os"
 	"regexp"
 	"strings"
 )
@@ -27,6 +30,21 @@ var pagePath = regexp.MustCompile(HomePath + `[\w-]{22}(/.*)?$|/*$`)
 
 // IDPrefix starts the ID of every streamed run.
 const IDPrefix = "run-"
+
+// Reach returns the origin in the value of --server, and the token in it or else in the environment. Its error for a
+// missing token ends in where to get one.
+func Reach(link, tokenSource string) (origin, token string, err error) {
+	if origin, token, err = ParseServer(link); err != nil {
+		return "", "", fmt.Errorf("--server: %w", err)
+	}
+	if token = cmp.Or(token, os.Getenv(TokenVariable)); token == "" {
+		return "", "", fmt.Errorf("--server: set %s to %s", TokenVariable, tokenSource)
+	}
+	return origin, token, nil
+}
+
+// UploadTokenSource says where a token for uploads comes from.
+const UploadTokenSource = "a token from “cubist token” or the server’s People page"
 
 // ParseServer takes the link that a server printed, or its origin, which keeps the path prefix of a server behind a
 // proxy. The token is empty if the link has none.

@@ -183,28 +183,35 @@ func (e *extremes) take(v float64) {
 
 // peers returns the extremes of the collapsed values of all system items at the depth of one.
 func (s *Session) peers(id cube.ID, l lens) extremes {
+	// One memo serves all depths, or each that has scrolled out of sight would keep its old values alive.
+	byDepth := s.remember(l.name("peers"), func() map[int32]extremes { return map[int32]extremes{} }, s.byLocation()())
+	depth := s.profile.system().Depth[id]
+	if _, known := byDepth[depth]; !known {
+		byDepth[depth] = s.extremesAt(depth, l)
+	}
+	return byDepth[depth]
+}
+
+func (s *Session) extremesAt(depth int32, l lens) extremes {
 	items, system, byLocation := s.profile.system(), &s.e.System, s.byLocation()()
-	depth := items.Depth[id]
-	return s.remember(l.name("peers at "+strconv.Itoa(int(depth))), func() extremes {
-		found := extremes{math.Inf(1), math.Inf(-1)}
-		if byLocation != nil && depth == items.locationDepth {
-			return extremes{s.locationSummary(l).Min, s.locationSummary(l).Max}
-		}
-		if s.byNode()() == nil {
-			return found
-		}
-		values, byNode, withLocations := l.on(byLocation).Numbers(), l.on(s.byNode()()).Numbers(), items.Len() > system.Len()
-		for node, nodeDepth := range system.Depth {
-			if nodeDepth == depth {
-				found.take(byNode[node])
-			} else if withLocations && nodeDepth+1 == depth {
-				for _, location := range system.Order[system.First[node]:system.First[node+1]] {
-					found.take(values[location])
-				}
+	found := extremes{math.Inf(1), math.Inf(-1)}
+	if byLocation != nil && depth == items.locationDepth {
+		return extremes{s.locationSummary(l).Min, s.locationSummary(l).Max}
+	}
+	if s.byNode()() == nil {
+		return found
+	}
+	values, byNode, withLocations := l.on(byLocation).Numbers(), l.on(s.byNode()()).Numbers(), items.Len() > system.Len()
+	for node, nodeDepth := range system.Depth {
+		if nodeDepth == depth {
+			found.take(byNode[node])
+		} else if withLocations && nodeDepth+1 == depth {
+			for _, location := range system.Order[system.First[node]:system.First[node+1]] {
+				found.take(values[location])
 			}
 		}
-		return found
-	}, byLocation)
+	}
+	return found
 }
 
 // picked returns the locations that were selected in a picture.
