@@ -53,7 +53,9 @@ func (x *Index) readTrack(id otf2.LocationID) *track {
 
 func (b *builder) run() {
 	const leastBytes = 2 // of an event
-	expected := min(b.index.Locations[b.location].Events, uint64(b.index.Size(b.location))/leastBytes)/leafMoves + 1
+	size := b.index.Size(b.location)
+	b.moves = leafMoves(size)
+	expected := min(b.index.Locations[b.location].Events, uint64(size)/leastBytes)/uint64(b.moves) + 1
 	b.starts, b.levels = make([]start, 0, expected), [][]node{make([]node, 0, expected)}
 	var usages [][]use
 	for !b.walker.ended && !b.index.closed.Load() {
@@ -81,7 +83,7 @@ func (b *builder) addLeaf() {
 	leaf := node{from: w.to, floor: math.MaxInt32}
 	var times [Kinds + 1]Time
 	var computing vote[callID]
-	for n := 0; n < leafMoves && w.next(); n++ {
+	for n := 0; n < b.moves && w.next(); n++ {
 		c, length := &b.calls[w.call], w.to-w.from
 		if times[c.kind] += length; c.kind == Computation {
 			computing.cast(w.call, float32(length))
@@ -102,7 +104,7 @@ func (b *builder) addLeaf() {
 	for kind := range leaf.times {
 		leaf.times[kind] = float32(times[kind])
 	}
-	b.levels[0], b.events = append(b.levels[0], leaf), b.events+leafMoves
+	b.levels[0], b.events = append(b.levels[0], leaf), b.events+int64(b.moves)
 }
 
 func (b *builder) add(c call) callID {

@@ -1,9 +1,9 @@
 // Package timeline indexes a trace so that any interval can be drawn, or summed up, at a cost that follows the pixels
 // and not the events.
 //
-// One pass over a location makes its track. A move is an event that changes the call stack. A leaf summarizes 48 moves
-// and knows where they lie in the file, and each higher level summarizes 16 nodes of the one below. A query takes the
-// summary of a node that is too narrow to show more, and replays from the file only the leaves that are not.
+// One pass over a location makes its track. A move is an event that changes the call stack. A leaf summarizes 48 or 96
+// moves and knows where they lie in the file, and each higher level summarizes 16 nodes of the one below. A query takes
+// the summary of a node that is too narrow to show more, and replays from the file only the leaves that are not.
 //
 // Times are ticks since the start of the trace's clock.
 package timeline

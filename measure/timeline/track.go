@@ -8,10 +8,19 @@ import (
 )
 
 const (
-	leafMoves = 48
-	fanBits   = 4
-	fanOut    = 1 << fanBits
+	fanBits = 4
+	fanOut  = 1 << fanBits
 )
+
+// leafMoves is how many moves a leaf has, for a file of some size. Long tracks are few, so a frame can replay more of
+// each, and their leaves are most of the memory.
+func leafMoves(size int64) int {
+	const long = 64 << 20
+	if size > long {
+		return 96
+	}
+	return 48
+}
 
 // A track is the index of one location. It does not change once it is built.
 type track struct {
@@ -20,6 +29,7 @@ type track struct {
 	location otf2.LocationID
 	clock    clock.Clock
 
+	moves  int       // in each leaf
 	levels [][]node  // leaves first; at least two, unless there are no events
 	usages [][][]use // for each node; nil for the level of the leaves
 	starts []start   // for each leaf

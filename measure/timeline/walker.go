@@ -54,7 +54,7 @@ func (w *walker) seek(leaf int) {
 func (w *walker) stays(leaf int) func(yield func() bool) {
 	return func(yield func() bool) {
 		w.seek(leaf)
-		for n := 0; n < leafMoves && w.next() && yield(); n++ {
+		for n := 0; n < w.track.moves && w.next() && yield(); n++ {
 		}
 	}
 }
