@@ -100,8 +100,8 @@ func (d *Design) tryPairs(samples []sample, try func(...*column)) {
 }
 
 // likeliest returns the growths that best fit all the lines of a parameter, each line with its own coefficients.
-func (d *Design) likeliest(k int, samples []sample) []*column {
-	costs := map[*column]float64{}
+func (d *Design) likeliest(k int, samples []sample) (best []*column) {
+	var costs []float64
 	for _, c := range d.single[k] {
 		squares, freedom := 1e-18, 0
 		for _, line := range d.lines[k] {
@@ -115,9 +115,12 @@ func (d *Design) likeliest(k int, samples []sample) []*column {
 			xx, xy, yy = xx-x*x/w, xy-x*y/w, yy-y*y/w
 			squares, freedom = squares+max(0, yy-xy*xy/xx), freedom-2
 		}
-		costs[c] = float64(freedom)*math.Log(squares) + c.Term[k].rarity
+		cost := float64(freedom)*math.Log(squares) + c.Term[k].rarity
+		if at, _ := slices.BinarySearch(costs, cost); at < paired {
+			best, costs = slices.Insert(best, at, c), slices.Insert(costs, at, cost)
+		}
 	}
-	return slices.SortedStableFunc(slices.Values(d.single[k]), func(a, b *column) int { return cmp.Compare(costs[a], costs[b]) })[:paired]
+	return best[:paired]
 }
 
 // Terms returns those of the formula, without the constant.
