@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"gonum.org/v1/gonum/stat/distuv"
+
+	"cubist/cube/text"
 )
 
 const (
@@ -21,12 +23,15 @@ const (
 
 // A Model is a formula for one quantity.
 type Model struct {
-	// Error is the mean relative error of each point when it is predicted from the others.
+	// Error is the mean relative error of each point when it is predicted from the others. A [Sum] has none.
 	Error float64
 
 	design   *Design
 	fits     []fit // the best, and then its rivals
 	positive bool  // no value was below zero, so no prediction is
+
+	sum   []summand // takes the place of the best fit, in a [Sum] of so many parts
+	parts int
 }
 
 // A Prediction is a value with its band, which has the 95% intervals of the formula and of its rivals.
@@ -133,20 +138,32 @@ func (m *Model) Terms() (terms []Term) {
 
 // Formula writes the model as in "0.5 + 0.012 * p * log2(p)".
 func (m *Model) Formula() string {
-	best := &m.fits[0]
-	var parts []string
-	for i, c := range best.columns[:best.n] {
+	summands := m.summands()
+	if len(summands) > maxTerms {
+		return "the sum of " + text.Count(m.parts, "formula", "formulas")
+	}
+	var written []string
+	for i, s := range summands {
 		// The constant of an exact law is left with rounding error.
-		if negligible := best.n > 1 && math.Abs(best.coefficients[0]) < 1e-9*math.Abs(best.coefficients[1]); i > 0 || !negligible {
-			parts = append(parts, strings.TrimSuffix(fmt.Sprintf("%.4g * %s", best.coefficients[i]/c.scale, c.Text(m.design.Parameters)), " * "))
+		if i > 0 || len(summands) == 1 || math.Abs(s.factor) >= 1e-9*m.design.largest(summands[1]) {
+			written = append(written, strings.TrimSuffix(fmt.Sprintf("%.4g * %s", s.factor, s.Text(m.design.Parameters)), " * "))
 		}
 	}
-	return strings.ReplaceAll(strings.Join(parts, " + "), "+ -", "- ")
+	return strings.ReplaceAll(strings.Join(written, " + "), "+ -", "- ")
+}
+
+func (d *Design) largest(s summand) (largest float64) {
+	for _, p := range d.Points {
+		largest = max(largest, math.Abs(s.factor*s.at(p)))
+	}
+	return largest
 }
 
 // Value is [Model.At] without the band.
-func (m *Model) Value(p Point) float64 {
-	value, _ := m.fits[0].at(p)
+func (m *Model) Value(p Point) (value float64) {
+	for _, s := range m.summands() {
+		value += s.factor * s.at(p)
+	}
 	if m.positive {
 		return max(0, value)
 	}
@@ -160,7 +177,9 @@ func (m *Model) At(p Point) Prediction {
 		f := &m.fits[i]
 		value, spread := f.at(p)
 		reach := studentsT(f.freedom) * math.Sqrt(f.variance*spread)
-		at.Low, at.High = min(at.Low, value-reach), max(at.High, value+reach)
+		if at.Low, at.High = min(at.Low, value-reach), max(at.High, value+reach); i == 0 { // a sum lies beside its best fit
+			at.Low, at.High = min(at.Low, at.Value-reach), max(at.High, at.Value+reach)
+		}
 	}
 	if m.positive {
 		at.Low, at.High = max(0, at.Low), max(0, at.High)

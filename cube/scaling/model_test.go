@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
+
 	"cubist/cube/cubetest"
 )
 
@@ -181,6 +183,25 @@ func TestTwoParameters(t *testing.T) {
 		if right < 45 {
 			t.Errorf("%q was found in %d of 50 cases", want, right)
 		}
+	}
+}
+
+func TestASumKeepsWhatOneFormulaWouldMiss(t *testing.T) {
+	d, runs := design(t, 1, ranks, nil)
+	random, far := rand.New(rand.NewPCG(5, 5)), Point{4096}
+	var parts []Ranked
+	whole, truth := make([]float64, len(runs)), 0.0
+	for _, law := range []func(Point) float64{
+		func(p Point) float64 { return 900 / p[0] }, func(p Point) float64 { return 3 * math.Log2(p[0]) },
+		func(p Point) float64 { return 1e-4 * p[0] * p[0] },
+	} {
+		values := measure(runs, random, 0, law)
+		floats.Add(whole, values)
+		parts, truth = append(parts, Ranked{Model: d.Fit(values)}), truth+law(far)
+	}
+	sum := Sum(d.Fit(whole), parts)
+	if at := sum.At(far); math.Abs(at.Value/truth-1) > 1e-6 || at.Low > truth || at.High < truth {
+		t.Errorf("%s gives %v, want %g", sum.Formula(), at, truth)
 	}
 }
 

@@ -121,18 +121,29 @@ func Candidates(sizes []Size) []string {
 	})
 }
 
+// SizeRule says what [ParseSize] takes. Within these bounds no formula overflows.
+const SizeRule = "a number from 1e-15 to 1e15"
+
+// ParseSize returns the value of a parameter to predict, or 0.
+func ParseSize(typed string) float64 {
+	if size, err := strconv.ParseFloat(strings.TrimSpace(typed), 64); err == nil && size >= 1e-15 && size <= 1e15 {
+		return size
+	}
+	return 0
+}
+
 // ParsePoint reads values for a design's parameters, as in "p=1024,size=30".
 func (d *Design) ParsePoint(typed string) (p Point, err error) {
-	wrong := fmt.Errorf("%q must have the form %s=NUMBER, with numbers above zero", typed, strings.Join(d.Parameters, "=NUMBER,"))
+	wrong := fmt.Errorf("%q must have the form %s=NUMBER, where each is %s", typed, strings.Join(d.Parameters, "=NUMBER,"), SizeRule)
 	for pair := range strings.SplitSeq(typed, ",") {
 		name, number, _ := strings.Cut(pair, "=")
 		k := slices.Index(d.Parameters, strings.TrimSpace(name))
 		if k < 0 {
 			return p, wrong
 		}
-		p[k], _ = strconv.ParseFloat(strings.TrimSpace(number), 64) // zero is refused below
+		p[k] = ParseSize(number)
 	}
-	if slices.ContainsFunc(p[:len(d.Parameters)], func(x float64) bool { return x <= 0 || !stats.Defined(x) }) {
+	if slices.Contains(p[:len(d.Parameters)], 0) {
 		return p, wrong
 	}
 	return p, nil

@@ -126,6 +126,19 @@ func (s *Study) Rank(inclusive bool, at Point) []Ranked {
 		}
 		return part
 	})...)
+	return sorted(ranking)
+}
+
+// Rerank returns the ranking of the same models at another point.
+func Rerank(models []Ranked, at Point) []Ranked {
+	ranking := slices.Clone(models)
+	for i := range ranking {
+		ranking[i].Value = ranking[i].Model.Value(at)
+	}
+	return sorted(ranking)
+}
+
+func sorted(ranking []Ranked) []Ranked {
 	slices.SortFunc(ranking, func(a, b Ranked) int { return cmp.Or(cmp.Compare(b.Value, a.Value), cmp.Compare(a.Call, b.Call)) })
 	return ranking
 }

@@ -26,7 +26,7 @@ test("ticked runs lead to their scaling, and the address is the view", needsCorp
   const { page } = viewer;
   await page.getByLabel("Tick all that are shown").check();
   await follow(viewer, page.getByRole("button", { name: "Scaling" }), /scaling\?run=/);
-  assert.match(await page.locator(".headline").innerText(), /to 186 s at p\s=\s343: an efficiency of \d+% in weak/);
+  assert.match(await page.locator(".headline").innerText(), /to 186\ss at p\s=\s343: an efficiency of \d+% in weak/);
   await assertAccessible(viewer);
 
   await page.getByLabel("Predict at").fill("4096");
@@ -73,7 +73,7 @@ test("a step in an application's trend leads to its cause, also for a guest", as
   await assertAccessible(viewer);
 
   await page.getByRole("button", { name: "Share" }).click();
-  await page.locator("#sharing .primary").click();
+  await page.getByRole("button", { name: "Create link" }).click();
   await page.locator("#new-link input").waitFor();
   await using guest = await Viewer.open(browser, await page.locator("#new-link input").inputValue());
   assert.equal(await guest.page.locator("#steps").innerText(), await page.locator("#steps").innerText());

@@ -38,6 +38,7 @@ async function refresh() {
 
 function settle() {
   document.body.ariaBusy = "false";
+  document.body.classList.remove("changing");
   if (one("#study").hasAttribute("data-pending")) retry = setTimeout(refresh, retryAfter);
 }
 
@@ -47,6 +48,7 @@ function settle() {
  */
 function go(query, fleeting = false) {
   record(query, fleeting);
+  document.body.classList.add("changing");
   refresh();
 }
 

@@ -33,9 +33,10 @@ type Gathered struct {
 
 	latest struct {
 		sync.Mutex
-		key     string
-		ranking []scaling.Ranked
+		key    string
+		models []scaling.Ranked
 	}
+	sums sync.Map // by study
 }
 
 // Incomplete says why a run must not be taken for a fast one.
@@ -108,15 +109,33 @@ func metricsOf(stored *cube.Experiment) (choices []Choice) {
 	return choices
 }
 
-// rank remembers the latest ranking, since most clicks leave it as it is. It has no models, which are large.
+// rank fits all call paths only if the latest ranking had other models, which most clicks leave as they are.
 func (g *Gathered) rank(s *scaling.Study, inclusive bool, at scaling.Point) []scaling.Ranked {
+	if s.Design == nil {
+		return s.Rank(inclusive, at)
+	}
+	return scaling.Rerank(g.models(s, inclusive), at)
+}
+
+func keyOf(s *scaling.Study) string { return fmt.Sprint(s.Parameters, s.Runs) }
+
+func (g *Gathered) models(s *scaling.Study, inclusive bool) []scaling.Ranked {
 	g.latest.Lock()
 	defer g.latest.Unlock()
-	if key := fmt.Sprint(s.Parameters, s.Runs, inclusive, at); key != g.latest.key {
-		g.latest.key, g.latest.ranking = key, s.Rank(inclusive, at)
-		for i := range g.latest.ranking {
-			g.latest.ranking[i].Model = nil
+	if key := fmt.Sprint(keyOf(s), inclusive); key != g.latest.key {
+		g.latest.key, g.latest.models = key, s.Rank(inclusive, s.Design.Points[0])
+		for _, ranked := range g.latest.models {
+			ranked.Model.DropRivals()
 		}
 	}
-	return g.latest.ranking
+	return g.latest.models
+}
+
+// sum returns the model that adds up those of all call paths.
+func (g *Gathered) sum(s *scaling.Study, whole *scaling.Model) *scaling.Model {
+	known, ok := g.sums.Load(keyOf(s))
+	if !ok {
+		known, _ = g.sums.LoadOrStore(keyOf(s), scaling.Sum(whole, g.models(s, false)))
+	}
+	return known.(*scaling.Model)
 }

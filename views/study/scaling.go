@@ -19,8 +19,6 @@ import (
 
 const (
 	usualRows, mostRows = 12, 10_000
-	// farthest bounds a size to predict, so that no formula overflows.
-	farthest = 1e15
 	// NoLines is the value of "lines" that asks for one parameter where a second varies.
 	NoLines = "-"
 )
@@ -42,7 +40,8 @@ type Scaling struct {
 	Whole, Chosen Path
 	Paths         []Path // the first of those that match the search
 	Unlisted      int
-	Sum           float64 // of all call paths at the point; undefined unless they add up
+	ranking       []scaling.Ranked
+	sum           float64 // of all call paths at the point; undefined unless they add up
 
 	// Mistakes are the parts of the view that were passed over.
 	Mistakes []string
@@ -119,10 +118,10 @@ func (s *Scaling) chooseParameters() []string {
 // choosePoint goes to twice the largest run unless the view says otherwise. Without a model it stays at that run.
 func (s *Scaling) choosePoint() {
 	typed := func(key string, value *float64) {
-		if number, err := strconv.ParseFloat(strings.TrimSpace(s.Get(key)), 64); err == nil && number >= 1/farthest && number <= farthest {
-			*value = number
+		if size := scaling.ParseSize(s.Get(key)); size != 0 {
+			*value = size
 		} else {
-			s.passOver(key, "a number above zero")
+			s.passOver(key, scaling.SizeRule)
 		}
 	}
 	seconds := s.Study.Values(1)
@@ -156,7 +155,7 @@ func (s *Scaling) Predicts() bool { return s.fitter(s.At[1]).Design != nil }
 
 func (s *Scaling) path(call cube.ID) Path {
 	p := Path{Call: call, Names: s.Tree.Path(call), Series: s.Series(call, s.Inclusive, s.second)}
-	if p.Model = s.fitter(s.At[1]).Model(call, s.Inclusive); p.Model != nil {
+	if p.Model = s.model(call, s.At[1]); p.Model != nil {
 		p.Prediction = p.Model.At(s.At)
 	} else {
 		p.Value = p.Last().Mean
@@ -164,8 +163,14 @@ func (s *Scaling) path(call cube.ID) Path {
 	return p
 }
 
-func (s *Scaling) ranking() []scaling.Ranked {
-	return s.gathered.rank(s.fitter(s.At[1]), s.Inclusive, s.At)
+// model returns nil where there is none.
+func (s *Scaling) model(call cube.ID, second float64) *scaling.Model {
+	fitter := s.fitter(second)
+	m := fitter.Model(call, s.Inclusive)
+	if m != nil && call == scaling.Whole && s.Additive {
+		return s.gathered.sum(fitter, m)
+	}
+	return m
 }
 
 func (s *Scaling) list() {
@@ -174,12 +179,13 @@ func (s *Scaling) list() {
 		s.passOver("top", "from 0 to "+text.Whole(mostRows))
 		rows = usualRows
 	}
+	s.ranking = s.gathered.rank(s.fitter(s.At[1]), s.Inclusive, s.At)
 	sought, found := strings.ToLower(strings.TrimSpace(s.Get("find"))), make([]bool, len(s.Tree.Regions))
 	for id, region := range s.Tree.Regions {
 		found[id] = strings.Contains(strings.ToLower(region.Name), sought) || strings.Contains(strings.ToLower(names.Short(region.Name)), sought)
 	}
-	for _, ranked := range s.ranking() {
-		if s.Sum += ranked.Value; !found[s.Tree.Calls.Region[ranked.Call]] {
+	for _, ranked := range s.ranking {
+		if s.sum += ranked.Value; !found[s.Tree.Calls.Region[ranked.Call]] {
 			continue
 		} else if len(s.Paths) < rows {
 			s.Paths = append(s.Paths, s.path(ranked.Call))
@@ -187,8 +193,8 @@ func (s *Scaling) list() {
 			s.Unlisted++
 		}
 	}
-	if s.Inclusive || !s.Additive || s.Sum <= 0 {
-		s.Sum = cube.Undefined
+	if s.Inclusive || !s.Additive || s.sum <= 0 {
+		s.sum = cube.Undefined
 	}
 }
 
@@ -241,7 +247,9 @@ func (s *Scaling) Efficiency(p Path) float64 {
 }
 
 // Amount writes a value of the metric.
-func (s *Scaling) Amount(value float64) string { return text.Readable(value, s.Unit).String() }
+func (s *Scaling) Amount(value float64) string {
+	return strings.ReplaceAll(text.Readable(value, s.Unit).String(), " ", "\u00a0")
+}
 
 // Percent writes a share.
 func Percent(share float64) string {
@@ -283,8 +291,8 @@ func (s *Scaling) Headline() (measured, expected string) {
 	}
 	if w := s.Whole; w.Model != nil {
 		expected = fmt.Sprintf("At %s, expect %s (%s to %s).", s.Place(s.At), s.Amount(w.Value), s.Amount(w.Low), s.Amount(w.High))
-		if ranking := s.ranking(); stats.Defined(s.Sum) {
-			expected += fmt.Sprintf(" The largest part will be %s, with %s.", s.path(ranking[0].Call).Title(), Percent(ranking[0].Value/s.Sum))
+		if stats.Defined(s.sum) {
+			expected += fmt.Sprintf(" The largest part will be %s, with %s.", s.path(s.ranking[0].Call).Title(), Percent(s.ranking[0].Value/s.sum))
 		}
 	}
 	return measured + ".", expected

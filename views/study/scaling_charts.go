@@ -43,7 +43,7 @@ func (s *Scaling) own() quantity {
 }
 
 func (s *Scaling) trace(name string, call cube.ID, second float64) trace {
-	return trace{name, second, s.Series(call, s.Inclusive, second), s.fitter(second).Model(call, s.Inclusive)}
+	return trace{name, second, s.Series(call, s.Inclusive, second), s.model(call, second)}
 }
 
 // lines returns the values of the second parameter that get a line: the ranking's, and as many others as have a colour.
@@ -197,7 +197,7 @@ func (s *Scaling) addModel(drawn *chart.Series, t trace, q quantity, axis *chart
 		p, cores := t.model.At(scaling.Point{x, t.second}), coresAt(t.series, x)
 		// A band that reaches down to no time at all has no upper edge in speed-up.
 		if q.relative {
-			p.Low, p.High = p.High, max(p.Low, p.High/farthest)
+			p.Low, p.High = p.High, max(p.Low, p.High/1e6)
 		}
 		return scaling.Prediction{Value: q.of(t.series, p.Value, cores), Low: q.of(t.series, p.Low, cores), High: q.of(t.series, p.High, cores)}
 	}

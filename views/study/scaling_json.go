@@ -75,7 +75,9 @@ func (s *Scaling) pathJSON(p Path) pathJSON {
 		j.Call = &p.Call
 	}
 	if p.Model != nil {
-		j.Band, j.Formula, j.Error = &[2]float64{p.Low, p.High}, p.Model.Formula(), &p.Model.Error
+		if j.Band, j.Formula = &[2]float64{p.Low, p.High}, p.Model.Formula(); stats.Defined(p.Model.Error) {
+			j.Error = &p.Model.Error
+		}
 	}
 	for _, second := range s.Study.Values(1) {
 		series := s.Series(p.Call, s.Inclusive, second)
