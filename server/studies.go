@@ -48,6 +48,7 @@ func (s *Server) withCohort(most int, handle func(http.ResponseWriter, *http.Req
 		}
 		query.Del("width")
 		query.Del("token")
+		s.library.Refresh()
 		ids := query["run"]
 		switch {
 		case len(ids) > most:
@@ -87,7 +88,6 @@ func (s *Server) withCohort(most int, handle func(http.ResponseWriter, *http.Req
 
 // runsOf returns the IDs of an application's runs, the latest first.
 func (s *Server) runsOf(application string) (ids []string) {
-	s.library.Refresh()
 	for _, e := range s.library.All() {
 		if e.Application() == application {
 			ids = append(ids, e.ID)
@@ -129,18 +129,17 @@ func trendsPage(w http.ResponseWriter, r *http.Request, c cohort) {
 	visitor := access.Of(r.Context())
 	var runs []study.Run
 	for _, report := range c.reports {
-		switch run, e := runOf(visitor, report), report.Experiment; {
+		run, e := runOf(visitor, report), report.Experiment
+		switch {
 		case run.LeftOut != "":
-			runs = append(runs, run)
 		case !e.IsSummarized():
 			run.LeftOut, c.frame.Pending = "It has not been read yet.", true
-			runs = append(runs, run)
+		case e.Summary.Seconds <= 0:
+			run.LeftOut = visitor.Reveal.Text(cmp.Or(e.Summary.Problem, "It has measured no time."))
 		default:
-			if run.Seconds = e.Summary.Seconds; run.Seconds <= 0 {
-				run.LeftOut = visitor.Reveal.Text(cmp.Or(e.Summary.Problem, "It has measured no time."))
-			}
-			runs = append(runs, run)
+			run.Seconds = e.Summary.Seconds
 		}
+		runs = append(runs, run)
 	}
 	trends := study.NewTrends(runs, c.frame.View)
 	if !isAPI(r) {

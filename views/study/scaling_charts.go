@@ -23,7 +23,8 @@ const (
 
 // A trace is the measurements and the model of one call path along the first parameter.
 type trace struct {
-	name   string
+	name   string // in the legend
+	call   cube.ID
 	second float64
 	series scaling.Series // empty if only the model knows this line
 	model  *scaling.Model
@@ -43,7 +44,7 @@ func (s *Scaling) own() quantity {
 }
 
 func (s *Scaling) trace(name string, call cube.ID, second float64) trace {
-	return trace{name, second, s.Series(call, s.Inclusive, second), s.model(call, second)}
+	return trace{name, call, second, s.Series(call, s.Inclusive, second), s.model(call, second)}
 }
 
 // lines returns the values of the second parameter that get a line: the ranking's, and as many others as have a colour.
@@ -185,10 +186,7 @@ func (s *Scaling) dots(t trace, m scaling.Measurement, q quantity) (dots []chart
 }
 
 func (s *Scaling) tip(t trace, value string, at scaling.Point, detail string) string {
-	if t.name != "" && !strings.Contains(t.name, " = ") {
-		value = t.name + ": " + value
-	}
-	return value + " at " + s.Place(at) + "\n" + detail
+	return Path{Call: t.call, Names: s.Tree.Path(t.call)}.Title() + ": " + value + " at " + s.Place(at) + "\n" + detail
 }
 
 func (s *Scaling) addModel(drawn *chart.Series, t trace, q quantity, axis *chart.Axis, banded bool) {
