@@ -106,7 +106,7 @@ var snapshotTabs = []struct {
 	{view.Calls, explore.SourceTab, "Source", "Around the selected call.", sourceRows, sheetWidth, nil},
 	{view.System, explore.HeatMapTab, "Heat map", ofSelection + "by location.", 1, sheetWidth / 2, nil},
 	{view.System, explore.DistributionTab, "Distribution", ofSelection + "over all locations.", 1, sheetWidth / 2, nil},
-	{view.System, explore.GroupsTab, "Groups", "Those that behave alike in the selected metric, or their chosen plot.", 1, sheetWidth / 2, nil},
+	{view.System, explore.GroupsTab, "Groups", "Who behaves alike in the selected metric.", 1, sheetWidth / 2, nil},
 	{view.Calls, explore.CallMapTab, "Calls by rank", "The call paths with the most of the selected metric.", 1, sheetWidth / 2, nil},
 	{view.Calls, explore.IterationsTab, "Iterations", "The selected metric in each marked iteration.", 1, sheetWidth / 2, nil},
 	{view.System, explore.TopologyTab, "Topology", ofSelection + "on the program’s grid.", 1, sheetWidth / 2, nil},

@@ -44,6 +44,9 @@ func Loops(e *cube.Experiment) (loops []Loop) {
 			named[cube.ID(id)] = mark{key, value}
 		}
 	}
+	if len(named)+len(e.Calls.Sites) == 0 {
+		return nil
+	}
 	for call, parent := range e.Calls.Parent {
 		if parent == cube.None {
 			continue
