@@ -130,9 +130,12 @@ func (m *modelling) document(models []scaling.Ranked) any {
 }
 
 func (m *modelling) print(out io.Writer, models []scaling.Ranked) error {
-	unit := m.study.Unit
+	unit, over := m.study.Unit, m.over+" over processes"
+	if m.study.Over == scaling.Elapsed {
+		over = "mean over main threads"
+	}
 	table := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintf(table, "%s: %s over processes, from %d runs at %d points\n\n", text.Terminal(m.metric), m.over,
+	fmt.Fprintf(table, "%s: %s, from %d runs at %d points\n\n", text.Terminal(m.metric), over,
 		len(m.study.Runs), len(m.study.Design.Points))
 	for _, typed := range m.at {
 		fmt.Fprintf(table, "%s\t", text.Terminal(typed))

@@ -85,7 +85,7 @@ func (s *Study) Caveats() (warnings []string) {
 	threadsVary := slices.ContainsFunc(s.Sizes, func(size Size) bool { return size.named[Threads] != s.Sizes[0].named[Threads] })
 	if threadsVary && text.Symbol(s.Unit) == "s" && (s.Over == compare.Means || s.Over == compare.Maxima) {
 		warnings = append(warnings, "The runs differ in threads, and a process counts as the sum of its threads. "+
-			"For the time that passes, take “elapsed” in place of “"+string(s.Over)+"”.")
+			"The mean of the main threads (elapsed) shows whether more threads help.")
 	}
 	return warnings
 }

@@ -45,13 +45,15 @@ func Incomplete(reason string) string { return "It is incomplete: " + reason + "
 // Gather reads a metric from each complete run that has it. Its defaults are time, and for that the time that elapses.
 func Gather(runs []Opened, metric, over string) (*Gathered, error) {
 	g, scale := new(Gathered), compare.Scale(over)
+	if sample := typical(runs); sample != nil {
+		if g.metrics = metricsOf(sample); sample.Metrics.Find("time") != cube.None {
+			metric = cmp.Or(metric, "time")
+		} else if g.metrics != nil {
+			metric = cmp.Or(metric, g.metrics[0].Value)
+		}
+	}
 	var inputs []algebra.Input
 	for _, run := range runs {
-		if run.Experiment != nil && g.metrics == nil {
-			if g.metrics = metricsOf(run.Experiment); metric == "" && g.metrics != nil {
-				metric = g.metrics[max(0, slices.IndexFunc(g.metrics, func(c Choice) bool { return c.Value == "time" }))].Value
-			}
-		}
 		if e := run.with(metric); e == nil {
 			g.leftOut = append(g.leftOut, run.Run)
 		} else {
@@ -70,6 +72,17 @@ func Gather(runs []Opened, metric, over string) (*Gathered, error) {
 	var err error
 	g.table, err = scaling.Tabulate(inputs, metric, scale)
 	return g, err
+}
+
+// typical returns the experiment whose metrics are on offer: the first that has time, or else the first, or nil.
+func typical(runs []Opened) (first *cube.Experiment) {
+	for _, run := range runs {
+		if run.Experiment != nil && run.Metrics.Find("time") != cube.None {
+			return run.Experiment
+		}
+		first = cmp.Or(first, run.Experiment)
+	}
+	return first
 }
 
 // with returns the experiment that has a metric, as it is stored or else remapped. Without one, it notes the reason.

@@ -84,7 +84,7 @@ func NewTrends(runs []Run, v View) *Trends {
 	case order == "commit" && t.HasCommits:
 		t.ByCommit = true
 	case order == "commit":
-		t.Mistakes = append(t.Mistakes, "No run names a commit, so they are in the order of their dates.")
+		t.Mistakes = append(t.Mistakes, "No run names a commit to order them by.")
 	case order != "" && order != "date":
 		t.Mistakes = append(t.Mistakes, "“order” must be date or commit.")
 	}
