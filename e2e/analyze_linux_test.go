@@ -26,6 +26,20 @@ func skewedRing(t *testing.T) string {
 	return b.Open(t).Anchor
 }
 
+func wantSameAnalysis(t *testing.T, report, alone string) {
+	t.Helper()
+	for _, by := range []string{"path", "location"} {
+		want, got := cellsOf(t, dump(t, alone, by)), cellsOf(t, dump(t, report, by))
+		for _, side := range []cells{want, got} {
+			for key := range side {
+				if math.Abs(got[key]-want[key]) > 1e-12*(1+math.Abs(want[key])) {
+					t.Fatalf("%v is %v, want %v", key, got[key], want[key])
+				}
+			}
+		}
+	}
+}
+
 func TestAnalysisUnderMPIEqualsThatOfOneProcess(t *testing.T) {
 	for _, c := range []struct {
 		mpi
@@ -43,16 +57,7 @@ func TestAnalysisUnderMPIEqualsThatOfOneProcess(t *testing.T) {
 				if o := l.must(c.launch(size, binary, "analyze", c.trace, "-o", "out.cubex")...); o.stderr != remarks {
 					t.Errorf("the remarks are %q, want %q", o.stderr, remarks)
 				}
-				for _, by := range []string{"path", "location"} {
-					want, got := cellsOf(t, dump(t, alone, by)), cellsOf(t, dump(t, l.path("out.cubex"), by))
-					for _, side := range []cells{want, got} {
-						for key := range side {
-							if math.Abs(got[key]-want[key]) > 1e-12*(1+math.Abs(want[key])) {
-								t.Fatalf("%v is %v, want %v", key, got[key], want[key])
-							}
-						}
-					}
-				}
+				wantSameAnalysis(t, l.path("out.cubex"), alone)
 			})
 		}
 	}

@@ -13,8 +13,6 @@ import (
 	"cubist/cube/compare"
 	"cubist/cube/pieces"
 	"cubist/cube/pieces/piecestest"
-	"cubist/measure/result"
-	"cubist/measure/settings"
 )
 
 // startPair serves two paths, and returns the query that compares the second with the first.
@@ -106,8 +104,7 @@ func TestARunIsComparedWhileItGrows(t *testing.T) {
 		return dir, node, file
 	}
 	finished, node, file := spend("finished", 8)
-	node.End(pieces.Finished).Write(file)
-	must(t, result.Conclude(settings.Settings{Dir: finished}, false, nil))
+	conclude(t, finished, node, file)
 	running, node, file := spend("running", 2)
 
 	s, query := startPair(t, finished, running)
@@ -117,8 +114,8 @@ func TestARunIsComparedWhileItGrows(t *testing.T) {
 	}
 	node.Spend(0, "main/solve", 3).Spend(0, "main/write", 1).Write(file)
 	o.await(`data-state="new"`)
-	node.Spend(0, "main/solve", 2.5).End(pieces.Finished).Write(file)
-	must(t, result.Conclude(settings.Settings{Dir: running}, false, nil))
+	node.Spend(0, "main/solve", 2.5)
+	conclude(t, running, node, file)
 	o.await(`data-value="-0.5"`)
 }
 

@@ -87,8 +87,7 @@ func TestADirectoryIsFollowedToItsProfile(t *testing.T) {
 		t.Errorf("a click on solve gave %q", clicked.Fragments)
 	}
 
-	node.End(pieces.Finished).Write(file)
-	must(t, result.Conclude(settings.Settings{Dir: dir}, false, nil))
+	conclude(t, dir, node, file)
 	o.await(`aria-label="Progress" hidden`)
 	if page := s.asOwner(s.page + "?" + *clicked.Query); !strings.Contains(page.body, `<strong title="solve"`) {
 		t.Errorf("the link %s no longer selects solve", *clicked.Query)
@@ -127,4 +126,12 @@ func TestAStreamNeedsTheToken(t *testing.T) {
 	if err := <-refusals; !strings.Contains(err.Error(), "token") || len(s.library.All()) > 1 {
 		t.Error(err)
 	}
+}
+
+// conclude ends the only node of a run, as its collector would.
+func conclude(t *testing.T, dir string, node *piecestest.Node, file *pieces.File) {
+	t.Helper()
+	node.End(pieces.Finished).Update()
+	must(t, result.End(file, &node.Piece))
+	must(t, result.Conclude(settings.Settings{Dir: dir, Supervised: true}, &node.Piece, nil))
 }

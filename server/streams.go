@@ -2,6 +2,8 @@ package server
 
 import (
 	"cmp"
+	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -55,16 +57,35 @@ func (s *Server) stream(w http.ResponseWriter, r *http.Request) {
 }
 
 // receive feeds a run until the connection ends. Its error is about a frame.
-func receive(conn *websocket.Conn, feeder *live.Feeder) (refusal error) {
+func receive(conn *websocket.Conn, feeder *live.Feeder) error {
 	conn.SetReadLimit(live.MaxFrame)
-	for open := true; open && refusal == nil; {
+	for {
 		_ = conn.SetReadDeadline(time.Now().Add(streamSilence)) // the read fails too
-		_, frame, err := conn.ReadMessage()
-		if open = err == nil; open {
-			refusal = feeder.Feed(frame)
+		_, frame, err := conn.NextReader()
+		if err != nil {
+			return nil
 		}
+		message := &watchedReader{Reader: frame}
+		if err := feeder.Feed(message); message.broken {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		_ = conn.SetWriteDeadline(time.Now().Add(streamSilence))
+		_ = conn.WriteMessage(websocket.BinaryMessage, nil) // the next read fails too
 	}
-	return refusal
+}
+
+// A watchedReader tells a connection that broke in the middle of a frame from a frame that is wrong.
+type watchedReader struct {
+	io.Reader
+	broken bool
+}
+
+func (r *watchedReader) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	r.broken = err != nil && !errors.Is(err, io.EOF)
+	return n, err
 }
 
 // watch serves GET /watch/{id}. It must not give the home path away.

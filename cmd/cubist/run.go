@@ -1,13 +1,16 @@
 package main
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"cubist/measure/collect"
 	"cubist/measure/launch"
 )
 
-func init() { commands = append(commands, runCommand, collectCommand) }
+func init() { commands = append(commands, runCommand, probeCommand, collectCommand) }
 
 func runCommand() *cobra.Command {
 	var o launch.Options
@@ -30,6 +33,24 @@ func runCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&o.Sample, "sample", false, "sample where the computation goes, down to source lines")
 	cmd.Flags().StringVar(&o.Server, "server", "", "stream to the server at this `URL`; CUBIST_TOKEN has its token")
 	return cmd
+}
+
+func probeCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "probe [DIR]",
+		Short: "Build the probe ahead of time, for nodes without a compiler",
+		Long: "Build the library that “cubist run” preloads, and print its path. It goes into your cache.\n" +
+			"With DIR it is also copied there, and serves a cubist in the same folder on any node.",
+		Example: "  cubist probe\n  cubist probe /opt/cubist/bin",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: work(func(cmd *cobra.Command, args []string) error {
+			path, err := launch.BuildProbe(cmd.Context(), strings.Join(args, ""))
+			if err == nil {
+				_, err = fmt.Fprintln(cmd.OutOrStdout(), path)
+			}
+			return err
+		}),
+	}
 }
 
 // collectCommand is how the probe starts its collector.

@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 
-	"cubist/arrow"
 	"cubist/cube"
 )
 
@@ -27,33 +26,42 @@ const (
 type assembly struct {
 	*cube.Experiment
 	members  []Member
-	callOf   map[*Piece][]cube.ID
+	shares   []*share // in the order of their first members
+	shareOf  map[*Piece]*share
 	location [][]cube.ID // by member and thread
+	layout   layout
 }
 
-// Assemble returns the run as it stands. It needs at least one member, and shares no memory that updates change.
-func (r Run) Assemble() *cube.Experiment {
+// Assemble returns the run as it stands, with inclusive times as Score-P stores them. It needs at least one member.
+// Its values stay in the pieces' pages.
+func (r Run) Assemble() *cube.Experiment { return r.assemble(true, (*Piece).grid) }
+
+// Glimpse is [Run.Assemble] for a state that will soon be replaced. Its times are exclusive, so it copies no value.
+func (r Run) Glimpse() *cube.Experiment { return r.assemble(false, (*Piece).grid) }
+
+func (r Run) assemble(inclusive bool, values func(*Piece, int32) grid) *cube.Experiment {
 	a := &assembly{Experiment: &cube.Experiment{Format: "cubist pieces"}, members: r.Members()}
 	a.buildSystem()
+	a.findShares()
 	a.buildCalls()
 	a.addTopologies()
 	for _, m := range a.members {
 		a.Traffic = append(a.Traffic, m.Traffic...)
 	}
-	var metrics []Metric
-	for _, m := range a.members {
-		for _, metric := range m.Piece.Metrics {
-			if !slices.ContainsFunc(metrics, func(known Metric) bool { return known.Name == metric.Name }) {
-				metrics = append(metrics, metric)
+	for _, s := range a.shares {
+		for _, metric := range s.piece.Metrics {
+			switch {
+			case a.Metrics.Find(metric.Name) != cube.None:
+			case inclusive && metric.Kind == Duration:
+				a.addMetric(metric, a.tabulate(metric, true, (*Piece).inclusive))
+			default:
+				a.addMetric(metric, a.tabulate(metric, false, values))
 			}
 		}
 	}
-	for _, metric := range metrics {
-		a.addMetric(metric, func(values []float64) { a.gather(metric, values) })
-	}
 	a.Attrs = append(a.Attrs, a.members[0].Attrs...)
 	if !r.Complete() {
-		a.markIncomplete(r.MissingRanks())
+		a.markIncomplete(r.Missing())
 	}
 	return a.Experiment
 }
@@ -61,6 +69,7 @@ func (r Run) Assemble() *cube.Experiment {
 func (a *assembly) buildSystem() {
 	s := &a.System
 	s.Nodes = []cube.SystemNode{{Name: "machine Linux", Class: "machine"}}
+	a.location = make([][]cube.ID, 0, len(a.members))
 	parent, labels := []cube.ID{cube.None}, map[string]cube.ID{}
 	var hosts []string
 	onHost, total := map[string][]int{}, 0
@@ -72,7 +81,7 @@ func (a *assembly) buildSystem() {
 		total += len(m.Threads)
 	}
 	a.Attrs = cube.Attrs{{Key: "Creator", Value: "cubist"}, {Key: "Hosts", Value: listHosts(hosts)}}
-	s.Locations = make([]cube.Location, total)
+	s.Locations, s.Nodes = make([]cube.Location, total), slices.Grow(s.Nodes, len(hosts)+len(a.members))
 	for _, host := range hosts {
 		node := cube.ID(len(parent))
 		s.Nodes, parent = append(s.Nodes, cube.SystemNode{Name: "node " + host, Class: "node"}), append(parent, 0)
@@ -104,6 +113,9 @@ func listHosts(hosts []string) string {
 
 // number returns the location of each thread, counting from a first one.
 func (m Member) number(first cube.ID) []cube.ID {
+	if len(m.Threads) == 1 {
+		return []cube.ID{first}
+	}
 	order, locations := make([]int, len(m.Threads)), make([]cube.ID, len(m.Threads))
 	for thread := range order {
 		order[thread] = thread
@@ -162,62 +174,29 @@ func (p Place) valid() bool {
 func (a *assembly) buildCalls() {
 	regions, known := map[RegionKey]cube.ID{}, map[CallKey]cube.ID{}
 	var calls []Call
-	a.callOf = map[*Piece][]cube.ID{}
-	used := a.usedCalls()
-	for _, m := range a.members {
-		if a.callOf[m.Piece] != nil {
-			continue
-		}
-		ids := make([]cube.ID, len(m.Piece.Calls))
-		for i, call := range m.Piece.Calls {
-			if ids[i] = cube.None; !used[m.Piece][i] {
+	for _, s := range a.shares {
+		used := s.usedCalls()
+		s.callOf = make([]cube.ID, len(used))
+		for i, call := range s.piece.Calls {
+			if s.callOf[i] = cube.None; !used[i] {
 				continue
 			}
-			region := m.Piece.Regions[call.Region]
-			key := KeyOf(region)
-			if _, ok := regions[key]; !ok {
-				regions[key], a.Regions = cube.ID(len(a.Regions)), append(a.Regions, region)
+			region := &s.piece.Regions[call.Region]
+			var ok bool
+			if call.Region, ok = regions[KeyOf(*region)]; !ok {
+				call.Region = cube.ID(len(a.Regions))
+				regions[KeyOf(*region)], a.Regions = call.Region, append(a.Regions, *region)
 			}
-			if call.Region = regions[key]; call.Parent != cube.None {
-				call.Parent = ids[call.Parent]
+			if call.Parent != cube.None {
+				call.Parent = s.callOf[call.Parent]
 			}
-			identity := call.Key()
-			if _, ok := known[identity]; !ok {
-				known[identity] = cube.ID(len(calls))
-				calls = append(calls, call)
+			if s.callOf[i], ok = known[call.Key()]; !ok {
+				s.callOf[i] = cube.ID(len(calls))
+				known[call.Key()], calls = s.callOf[i], append(calls, call)
 			}
-			ids[i] = known[identity]
 		}
-		a.callOf[m.Piece] = ids
 	}
 	a.numberDepthFirst(calls)
-}
-
-// usedCalls leaves out what only the launchers and shells of a piece have.
-func (a *assembly) usedCalls() map[*Piece][]bool {
-	used := map[*Piece][]bool{}
-	for _, m := range a.members {
-		if used[m.Piece] == nil {
-			used[m.Piece] = make([]bool, len(m.Piece.Calls))
-		}
-		marks := used[m.Piece]
-		mark := func(call cube.ID) {
-			for ; call != cube.None && !marks[call]; call = m.Piece.Calls[call].Parent {
-				marks[call] = true
-			}
-		}
-		for thread := range int32(len(m.Threads)) {
-			mark(m.Threads[thread].At)
-			for metric := range int32(len(m.Piece.Metrics)) {
-				for call, v := range m.Piece.Row(m.Index, thread, metric) {
-					if v != 0 {
-						mark(cube.ID(call))
-					}
-				}
-			}
-		}
-	}
-	return used
 }
 
 func (a *assembly) numberDepthFirst(calls []Call) {
@@ -234,79 +213,18 @@ func (a *assembly) numberDepthFirst(calls []Call) {
 	}
 	a.Calls = cube.NewCalls(parents, regions)
 	a.Calls.Sites = sites
-	for _, ids := range a.callOf {
-		for i, id := range ids {
-			if id != cube.None {
-				ids[i] = position[id]
-			}
-		}
+	for _, s := range a.shares {
+		s.renumber(position)
 	}
 }
 
-// gather fills a table with a metric's exclusive values.
-func (a *assembly) gather(metric Metric, values []float64) {
-	width := len(a.System.Locations)
-	for i, m := range a.members {
-		index := slices.IndexFunc(m.Piece.Metrics, func(own Metric) bool { return own.Name == metric.Name })
-		callOf := a.callOf[m.Piece]
-		for thread := range m.Threads {
-			for call, v := range m.Piece.Row(m.Index, int32(thread), int32(index)) {
-				if v != 0 && callOf[call] != cube.None {
-					cell := &values[int(callOf[call])*width+int(a.location[i][thread])]
-					*cell = metric.Kind.Combine(*cell, v)
-				}
-			}
-		}
-	}
-}
-
-func (a *assembly) addMetric(metric Metric, fill func(values []float64)) {
+func (a *assembly) addMetric(metric Metric, values *cube.Stored) {
 	m := &cube.Metric{
 		Name: metric.Name, Title: cmp.Or(metric.Title, metric.Name), Unit: metric.Unit, Description: metric.Description,
+		Kind: values.Kind, Type: cube.Exclusive, Values: values,
 	}
-	m.Kind, m.Type = metric.Kind.inCube()
-	shape := arrow.Shape{Rows: int(a.Calls.Len()), Columns: len(a.System.Locations), Integer: m.Kind.Integer}
-	values := make([]float64, shape.Rows*shape.Columns)
-	fill(values)
-	stored := &cube.Stored{Calls: &a.Calls, Kind: m.Kind, Inclusive: m.Type == cube.Inclusive}
-	stored.RowCall = make([]cube.ID, shape.Rows)
-	for call, parent := range slices.Backward(a.Calls.Parent) {
-		if stored.RowCall[call] = cube.ID(call); stored.Inclusive && parent != cube.None {
-			arrow.Sum.Into(values[int(parent)*shape.Columns:], values[call*shape.Columns:][:shape.Columns], 1)
-		}
+	if values.Inclusive {
+		m.Type = cube.Inclusive
 	}
-	cells := arrow.CellsOf(values)
-	for i, v := range values {
-		switch {
-		case shape.Integer:
-			cells.Ints()[i] = int64(v)
-		case v == 0 && metric.Kind == Least:
-			values[i] = arrow.Min.Neutral()
-		}
-	}
-	stored.Fields = []*arrow.Table{arrow.Wrap(shape, cells)}
-	m.Values = stored
 	a.Metrics = cube.Metrics{Tree: cube.NewTree(append(a.Metrics.Parent, cube.None)), List: append(a.Metrics.List, m)}
-}
-
-func (a *assembly) markIncomplete(missing int) {
-	unfinished := 0
-	stopped := Metric{
-		StoppedMetric, "Where it stopped", "occ", "The threads that were in this call when the profile was taken", Count,
-	}
-	a.addMetric(stopped, func(values []float64) {
-		for i, m := range a.members {
-			if m.State == Finished {
-				continue
-			}
-			unfinished++
-			for thread, t := range m.Threads {
-				if t.At != cube.None {
-					values[int(a.callOf[m.Piece][t.At])*len(a.System.Locations)+int(a.location[i][thread])] = 1
-				}
-			}
-		}
-	})
-	reason := fmt.Sprintf("%d of %d processes did not reach their end", unfinished+missing, len(a.members)+missing)
-	a.Attrs = append(a.Attrs, cube.Attr{Key: IncompleteKey, Value: reason})
 }

@@ -1,13 +1,14 @@
 package pieces
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"cubist/cube"
 	"cubist/cube/output"
@@ -19,63 +20,49 @@ const (
 	Extension = ".piece"
 )
 
+// Readers is how many pieces are read at once. On a network file system, most of that time is waiting.
+const Readers = 8
+
 // A File is the file of a piece that is being written.
 type File struct {
 	Path string
 
-	whole, appended int // bytes; whole is 0 while the file cannot be appended to
+	written         *Piece // nil while the file cannot be appended to
+	whole, appended int    // bytes
 }
 
-// Write adds an update that has been applied to the piece. It starts the file afresh when the updates outweigh the
-// piece, or after a failure. The file is closed each time, since only then does NFS show it to other hosts.
-func (f *File) Write(p *Piece, u *Update) error {
+// Write adds what has changed in the piece. It starts the file afresh when the changes outweigh the piece, or after a
+// failure. The file is closed each time, since only then does NFS show it to other hosts.
+func (f *File) Write(p *Piece) error {
 	const slack = 1 << 20
-	if f.whole == 0 || f.appended > 4*f.whole+slack {
+	if f.written == nil || f.appended > 4*f.whole+slack {
 		return f.Rewrite(p)
 	}
-	frame, err := u.Frame()
-	if err != nil {
-		return err
-	}
-	file, err := os.OpenFile(f.Path, os.O_WRONLY|os.O_APPEND, 0)
-	if err == nil {
+	err := p.Frame(f.written, func(frame []byte) error {
+		file, err := os.OpenFile(f.Path, os.O_WRONLY|os.O_APPEND, 0)
+		if err != nil {
+			return err
+		}
 		_, err = file.Write(frame)
-		err = errors.Join(err, file.Close())
-	}
-	if f.appended += len(frame); err != nil {
-		f.whole = 0
+		f.appended += len(frame)
+		return errors.Join(err, file.Close())
+	})
+	if f.written = nil; err == nil {
+		f.written = new(*p)
 	}
 	return err
 }
 
 // Rewrite replaces the file by one with a single frame.
 func (f *File) Rewrite(p *Piece) error {
-	f.whole, f.appended = 0, 0
-	frame, err := p.Whole().Frame()
-	if err != nil {
-		return err
-	}
-	if err = output.ReplaceWith(f.Path, frame); err == nil {
-		f.whole = len(frame)
+	err := p.Frame(nil, func(frame []byte) error {
+		f.whole, f.appended = len(frame), 0
+		return output.ReplaceWith(f.Path, frame)
+	})
+	if f.written = nil; err == nil {
+		f.written = new(*p)
 	}
 	return err
-}
-
-// Consume applies the whole frames at the start of some bytes, and returns their length.
-func (p *Piece) Consume(data []byte) (used int, err error) {
-	for {
-		u, length, err := ParseFrame(data[used:])
-		if errors.Is(err, ErrPartial) {
-			return used, nil
-		}
-		if err == nil {
-			err = p.Apply(u)
-		}
-		if err != nil {
-			return used, err
-		}
-		used += length
-	}
 }
 
 // Paths lists the pieces of an experiment directory.
@@ -95,19 +82,30 @@ func Read(dir string) (Run, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	var run Run
-	for _, path := range paths {
-		data, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		piece := new(Piece)
-		if used, err := piece.Consume(data); err != nil || used == 0 {
-			return nil, fmt.Errorf("%s: %w", path, cmp.Or(err, ErrPartial))
-		}
-		run = append(run, piece)
+	run := make(Run, len(paths))
+	var reading errgroup.Group
+	reading.SetLimit(Readers)
+	for i, path := range paths {
+		reading.Go(func() (err error) {
+			run[i], err = ReadFile(path)
+			return err
+		})
+	}
+	if err := reading.Wait(); err != nil {
+		return nil, err
 	}
 	return run, nil
+}
+
+// ReadFile returns a piece as far as it was written.
+func ReadFile(path string) (*Piece, error) {
+	f := Follower{Path: path}
+	if changed, err := f.Poll(); err != nil {
+		return nil, err
+	} else if !changed {
+		return nil, fmt.Errorf("%s: %w", path, ErrPartial)
+	}
+	return &f.Piece, nil
 }
 
 // Open assembles the pieces of an experiment directory.

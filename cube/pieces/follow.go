@@ -39,11 +39,7 @@ func (f *Follower) Poll() (changed bool, err error) {
 	if _, err := file.Seek(from, io.SeekStart); err != nil {
 		return false, err
 	}
-	data, err := io.ReadAll(file)
-	if err != nil {
-		return false, err
-	}
-	used, err := piece.Consume(data)
+	used, err := piece.Consume(file)
 	if used > 0 {
 		f.Piece, f.start, f.used = piece, start, from+int64(used)
 	}

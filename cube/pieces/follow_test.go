@@ -47,8 +47,7 @@ func TestAFollowerKeepsUpWithAppendsAndReplacements(t *testing.T) {
 		node.Spend(0, path+"/step", 0)
 	}
 	node.Spend(0, "main", 4).Update()
-	whole, _ := node.Piece.Whole().Frame()
-	overwrite(whole)
+	overwrite(piecestest.Frame(t, &node.Piece, nil))
 	want("after it was replaced", true, 7)
 }
 
@@ -56,11 +55,11 @@ func TestRecentValuesKeepTheWholeTree(t *testing.T) {
 	node := piecestest.NewNode(t, "a", 1, 0).Spend(0, "main/setup", 5).Spend(0, "main/solve", 1)
 	node.Processes[0].Traffic = []cube.Flow{{Messages: 2, Bytes: 20}}
 	node.Update()
-	earlier := node.Piece.Clone()
+	earlier := new(node.Piece)
 	node.Processes[0].Traffic = []cube.Flow{{Messages: 3, Bytes: 27}}
 	node.Spend(0, "main/solve", 2).Spend(0, "main/report", 4).Update()
 
-	e := pieces.Run{&node.Piece}.AssembleSince(pieces.Run{earlier})
+	e := pieces.Run{&node.Piece}.GlimpseSince(pieces.Run{earlier})
 	byCall, err := e.ByCall(e.Select(e.Metrics.Whole(e.Metrics.Find("time"))))
 	if err != nil {
 		t.Fatal(err)

@@ -61,16 +61,14 @@ func (k Kind) Combine(a, b float64) float64 {
 	return max(a, b)
 }
 
-func (k Kind) inCube() (*cube.Kind, cube.MetricType) {
+func (k Kind) inCube() *cube.Kind {
 	switch k {
 	case Count:
-		return cube.Int, cube.Exclusive
-	case Quantity:
-		return cube.Float, cube.Exclusive
+		return cube.Int
 	case Least:
-		return cube.Minimum, cube.Exclusive
+		return cube.Minimum
 	case Largest:
-		return cube.Maximum, cube.Exclusive
+		return cube.Maximum
 	}
-	return cube.Float, cube.Inclusive
+	return cube.Float
 }

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"cubist/cube"
@@ -59,6 +60,7 @@ const (
 	Running  State = "running"
 	Finished State = "finished"
 	Killed   State = "killed"
+	Lost     State = "lost" // it has outlived its collector
 )
 
 // A Process is one measured process, apart from its values.
@@ -106,98 +108,98 @@ type Change struct {
 	Value float64
 }
 
-// An Update is one step of a piece's stream.
+// An Update is one step of a piece.
 type Update struct {
-	Whole bool      `json:"whole,omitzero"` // it starts from nothing
-	Time  time.Time `json:"time"`
+	Time time.Time `json:"time"`
 	Definitions
 	Processes []Process `json:"processes"` // all of them
 	Changes   []Change  `json:"-"`
 }
 
-// A Piece is what one collector has measured.
+// A Piece is what one collector has measured. A copy of it is a state that later updates leave alone.
 type Piece struct {
 	Definitions
 	Time      time.Time
 	Processes []Process
-	// values holds exclusive values by call. A row may be short or missing where they are zero.
-	values map[row][]float64
+
+	columns columns
+	values  []grid // by metric
+
+	defined, described int // bytes that frames have spent on all definitions, and on the latest processes
 }
 
-type row struct{ process, thread, metric int32 }
+// maxCells bounds call paths × threads × metrics, so that a false frame cannot ask for any amount of memory.
+const maxCells = 1 << 33
 
 var errInconsistent = errors.New("it refers to something that it does not define")
 
-// Value returns a cell's exclusive value.
-func (p *Piece) Value(c Cell) float64 {
-	if values := p.Row(c.Process, c.Thread, c.Metric); int(c.Call) < len(values) {
-		return values[c.Call]
-	}
-	return 0
-}
-
-// Row returns the exclusive values of a thread by call, without the zeros at the end. The caller must not change them.
-func (p *Piece) Row(process, thread, metric int32) []float64 {
-	return p.values[row{process, thread, metric}]
-}
-
 // Apply brings the piece up to date. After an error it is as it was.
 func (p *Piece) Apply(u *Update) error {
-	next := *p
-	if u.Whole || p.values == nil {
-		next = Piece{values: map[row][]float64{}}
+	next, err := p.extended(u)
+	if err != nil {
+		return err
 	}
-	known := len(next.Calls)
-	next.Time, next.Processes = u.Time, u.Processes
-	next.Metrics, next.Regions = append(next.Metrics, u.Metrics...), append(next.Regions, u.Regions...)
-	if next.Calls = append(next.Calls, u.Calls...); !next.consistent(known, u.Changes) {
-		return errInconsistent
-	}
+	drafts := make([]*draft, len(next.values))
 	for _, c := range u.Changes {
-		key := row{c.Process, c.Thread, c.Metric}
-		values := next.values[key]
-		if missing := int(c.Call) + 1 - len(values); missing > 0 {
-			values = append(values, make([]float64, missing)...)
-			next.values[key] = values
+		if !next.columns.has(c.Process, c.Thread) || !within(c.Metric, len(next.Metrics)) || !within(c.Call, len(next.Calls)) {
+			return errInconsistent
 		}
-		values[c.Call] = c.Value
+		if drafts[c.Metric] == nil {
+			drafts[c.Metric] = next.values[c.Metric].draft()
+		}
+		drafts[c.Metric].set(next.position(c.Cell), c.Value)
+	}
+	for metric, d := range drafts {
+		if d != nil {
+			next.values[metric] = d.grid
+		}
 	}
 	*p = next
 	return nil
 }
 
-func (p *Piece) consistent(firstNewCall int, changes []Change) bool {
-	within := func(id int32, n int) bool { return id >= 0 && int(id) < n }
+// extended returns the piece with all of an update but its changes.
+func (p *Piece) extended(u *Update) (next Piece, err error) {
+	next = Piece{Time: u.Time, Processes: u.Processes, columns: columnsOf(u.Processes)}
+	next.Metrics, next.Regions = append(p.Metrics, u.Metrics...), append(p.Regions, u.Regions...)
+	if next.Calls = append(p.Calls, u.Calls...); !next.consistent(len(p.Calls)) {
+		return next, errInconsistent
+	}
+	if next.Size().Cells() > maxCells {
+		return next, errors.New("it has more values than a piece can hold")
+	}
+	next.values = slices.Concat(p.valuesIn(next.columns), make([]grid, len(u.Metrics)))
+	return next, nil
+}
+
+func within(id int32, n int) bool { return id >= 0 && int(id) < n }
+
+func (p *Piece) consistent(firstNewCall int) bool {
 	for id := firstNewCall; id < len(p.Calls); id++ {
 		if call := p.Calls[id]; !within(call.Parent+1, id+1) || !within(call.Region, len(p.Regions)) {
 			return false
 		}
 	}
-	for _, process := range p.Processes {
-		for _, thread := range process.Threads {
+	for i := range p.Processes {
+		for _, thread := range p.Processes[i].Threads {
 			if !within(thread.At+1, len(p.Calls)+1) {
 				return false
 			}
 		}
 	}
-	for _, c := range changes {
-		if !within(c.Process, len(p.Processes)) || !within(c.Thread, len(p.Processes[c.Process].Threads)) ||
-			!within(c.Metric, len(p.Metrics)) || !within(c.Call, len(p.Calls)) {
-			return false
-		}
-	}
 	return true
 }
 
-// Whole returns the one update that gives the piece as it is.
-func (p *Piece) Whole() *Update {
-	u := &Update{Whole: true, Time: p.Time, Definitions: p.Definitions, Processes: p.Processes}
-	for key, values := range p.values {
-		for call, v := range values {
-			if v != 0 {
-				u.Changes = append(u.Changes, Change{Cell{key.process, key.thread, key.metric, int32(call)}, v})
-			}
-		}
-	}
-	return u
+// A Size is the extent of a piece or a run along each axis.
+type Size struct {
+	Calls, Threads, Metrics int
+	Text                    int // about how many bytes of names and descriptions it has read from frames
 }
+
+// Size returns the extent of the piece.
+func (p *Piece) Size() Size {
+	return Size{len(p.Calls), p.columns.count(), len(p.Metrics), p.defined + p.described}
+}
+
+// Cells returns how many values there can be, as a number that does not overflow.
+func (s Size) Cells() float64 { return float64(s.Calls) * float64(s.Threads) * float64(s.Metrics) }

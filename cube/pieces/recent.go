@@ -6,72 +6,38 @@ import (
 	"cubist/cube"
 )
 
-// Clone returns the piece as it is now, which later updates leave alone.
-func (p *Piece) Clone() *Piece {
-	clone := *p
-	clone.values = make(map[row][]float64, len(p.values))
-	for key, values := range p.values {
-		clone.values[key] = slices.Clone(values)
-	}
-	return &clone
-}
-
-// Sum returns the total of a metric over all threads and calls.
-func (p *Piece) Sum(metric int32) (sum float64) {
-	for key, values := range p.values {
-		if key.metric == metric {
-			for _, v := range values {
-				sum += v
-			}
-		}
-	}
-	return sum
-}
-
-// AssembleSince returns what has been added to a run. Earlier holds what each of its pieces was, or nil for a new one.
-// Trees and their numbering are those of [Run.Assemble], and so are minima and maxima, which have no difference.
-func (r Run) AssembleSince(earlier Run) *cube.Experiment {
-	e := r.Assemble()
-	a := &assembly{Experiment: &cube.Experiment{}, members: r.Members()}
-	a.buildSystem()
-	a.buildCalls()
-	added := map[*Piece]*Piece{}
+// GlimpseSince returns what has been added to a run. Earlier holds what each of its pieces was, or nil for a new one.
+// Trees and their numbering are those of [Run.Glimpse], and so are minima and maxima, which have no difference.
+func (r Run) GlimpseSince(earlier Run) *cube.Experiment {
+	was := map[*Piece]*Piece{}
 	for i, piece := range r {
-		added[piece] = piece.without(earlier[i])
-		a.callOf[added[piece]] = a.callOf[piece]
+		was[piece] = earlier[i]
 	}
-	for i := range a.members {
-		a.members[i].Piece = added[a.members[i].Piece]
-	}
-	for _, piece := range r {
-		for _, metric := range piece.Metrics {
-			id := e.Metrics.Find(metric.Name)
-			if id != cube.None && metric.Kind.Adds() && a.Metrics.Find(metric.Name) == cube.None {
-				a.addMetric(metric, func(values []float64) { a.gather(metric, values) })
-				e.Metrics.List[id] = a.Metrics.List[a.Metrics.Len()-1]
-			}
-		}
-	}
+	e := r.assemble(false, func(p *Piece, metric int32) grid { return p.growth(was[p], metric) })
 	e.Traffic = earlier.takeTrafficFrom(e.Traffic)
 	return e
 }
 
-func (p *Piece) without(earlier *Piece) *Piece {
-	if earlier == nil {
-		return p
+// growth returns what has been added to a metric since an earlier state.
+func (p *Piece) growth(earlier *Piece, metric int32) (added grid) {
+	if earlier == nil || !within(metric, min(len(p.Metrics), len(earlier.Metrics))) || !p.Metrics[metric].Kind.Adds() {
+		return p.grid(metric)
 	}
 	// Times that stand still drift by less than this, as the collector learns the speed of the clock.
 	const drift = 1e-4
-	added := p.Clone()
-	for key, values := range added.values {
-		before, kind := earlier.values[key], p.Metrics[key.metric].Kind
-		for call := range min(len(values), len(before)) {
-			values[call] = kind.Growth(before[call], values[call])
-			visits := Cell{key.process, key.thread, Visits, int32(call)}
-			if kind == Duration && values[call] < drift && p.Value(visits) == earlier.Value(visits) {
-				values[call] = 0
+	kind, before := p.Metrics[metric].Kind, earlier.valuesIn(p.columns)
+	for number := range p.values[metric] {
+		now, then := p.values[metric].page(number), before[metric].page(number)
+		if now == then {
+			continue
+		}
+		cells, visits, visitsThen := new(page), p.values[Visits].page(number), before[Visits].page(number)
+		for i := range cells {
+			if v := kind.Growth(then[i], now[i]); kind != Duration || v >= drift || visits[i] != visitsThen[i] {
+				cells[i] = v
 			}
 		}
+		added = added.with(number, cells)
 	}
 	return added
 }

@@ -2,9 +2,11 @@ package pieces
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
+	"cubist/arrow"
 	"cubist/cube"
 )
 
@@ -32,34 +34,72 @@ func (r Run) Members() (members []Member) {
 		members = slices.DeleteFunc(members, func(m Member) bool { return m.Idle })
 	}
 	slices.SortFunc(members, func(a, b Member) int {
-		return cmp.Or(a.Rank-b.Rank, a.Started.Compare(b.Started), strings.Compare(a.Host, b.Host), a.PID-b.PID)
+		if a.Rank != b.Rank {
+			return cmp.Compare(a.Rank, b.Rank)
+		}
+		return cmp.Or(a.Started.Compare(b.Started), strings.Compare(a.Host, b.Host), a.PID-b.PID)
 	})
 	return members
 }
 
-// Has reports whether any process is in a state, launchers and shells included.
-func (r Run) Has(state State) bool {
-	return slices.ContainsFunc(r, func(p *Piece) bool {
-		return slices.ContainsFunc(p.Processes, func(process Process) bool { return process.State == state })
-	})
-}
-
-// MissingRanks returns how many ranks have no process yet.
-func (r Run) MissingRanks() int {
-	size, seen := 0, map[int]bool{}
+// all yields every process, launchers and shells included.
+func (r Run) all(yield func(*Process) bool) {
 	for _, piece := range r {
-		for _, process := range piece.Processes {
-			if process.Ranks > 0 {
-				size, seen[process.Rank] = max(size, process.Ranks), true
+		for i := range piece.Processes {
+			if !yield(&piece.Processes[i]) {
+				return
 			}
 		}
 	}
-	return max(0, size-len(seen))
 }
+
+// Has reports whether any process is in a state, launchers and shells included.
+func (r Run) Has(state State) bool {
+	for p := range r.all {
+		if p.State == state {
+			return true
+		}
+	}
+	return false
+}
+
+// Ranks returns the size of the run's largest launch, or 0 if it had no launcher.
+func (r Run) Ranks() (size int) {
+	for p := range r.all {
+		size = max(size, min(p.Ranks, math.MaxInt32))
+	}
+	return size
+}
+
+// Missing returns the ranks that have no process yet.
+func (r Run) Missing() arrow.Set {
+	var seen []int32
+	for p := range r.all {
+		if p.Rank >= 0 && p.Rank < min(p.Ranks, math.MaxInt32) {
+			seen = append(seen, int32(p.Rank))
+		}
+	}
+	return arrow.Span(0, int32(r.Ranks())).Without(arrow.SetOf(seen...))
+}
+
+// Expects reports whether ranks are missing that may yet come. After one was killed, a launcher starts no more.
+func (r Run) Expects() bool { return len(r.Missing()) > 0 && !r.Has(Killed) }
 
 // Complete reports whether every rank has been measured to a normal end.
 func (r Run) Complete() bool {
-	return r.MissingRanks() == 0 && !slices.ContainsFunc(r.Members(), func(m Member) bool { return m.State != Finished })
+	busy, idleUnfinished := false, false
+	for p := range r.all {
+		switch {
+		case len(p.Threads) == 0:
+		case p.Idle:
+			idleUnfinished = idleUnfinished || p.State != Finished
+		case p.State != Finished:
+			return false
+		default:
+			busy = true
+		}
+	}
+	return (busy || !idleUnfinished) && len(r.Missing()) == 0
 }
 
 // Warnings returns what the processes have to tell the user, each sentence once.

@@ -34,7 +34,7 @@ func main() {
 	flag.DurationVar(&o.peerLimit, "cubelib", 3*time.Minute, "stop CubeLib after this long; 0 leaves it out")
 	flag.Usage = func() {
 		fmt.Fprintln(os.Stderr, "usage: bench [flags]\n       bench generate DIR\n       bench huge DIR\n       bench library DIR\n       bench [flags] traces DIR\n"+
-			"       bench [flags] models DIR\n       bench [flags] analyze DIR")
+			"       bench [flags] models DIR\n       bench [flags] analyze DIR\n       bench [flags] nodes RANKS")
 		flag.PrintDefaults()
 	}
 	flag.Parse()
@@ -54,6 +54,10 @@ func main() {
 		err = o.timeModels(context.Background(), flag.Arg(1))
 	case flag.NArg() == 2 && flag.Arg(0) == "analyze" && o.runs > 0:
 		err = o.withBinary(func(ctx context.Context, b *bench) error { return b.timeAnalysis(ctx, flag.Arg(1)) })
+	case flag.NArg() == 2 && flag.Arg(0) == "nodes":
+		err = o.simulate(context.Background(), flag.Arg(1))
+	case flag.NArg() == 2 && flag.Arg(0) == "conclude": // a step of the last
+		err = conclude(flag.Arg(1))
 	default:
 		flag.Usage()
 		os.Exit(2)

@@ -7,7 +7,6 @@ import (
 	"net"
 	"os"
 	"os/signal"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"syscall"
@@ -30,6 +29,7 @@ type collector struct {
 	catalogue *catalogue
 	piece     pieces.Piece
 	file      pieces.File
+	saveDue   time.Time
 	stream    stream
 	pace      pace
 	tracer    *tracer // nil unless the run is traced
@@ -53,9 +53,12 @@ func Run() error {
 		defer saving.Close()
 	}
 	runtime.GOMAXPROCS(1) // the cores are the program's
-	host, _ := os.Hostname()
+	// A node that does not share the directory has none yet, or one from another run.
+	if dir, err := result.Claim(s.Dir, s.Mark); err == nil {
+		s.Dir = dir
+	}
 	c := &collector{Settings: s, catalogue: newCatalogue()}
-	c.file.Path = filepath.Join(s.Dir, pieces.Folder, fmt.Sprintf("%s-%d%s", host, os.Getpid(), pieces.Extension))
+	c.file.Path = result.OwnPiece(s.Dir)
 	if s.TraceLimit > 0 {
 		// A recorder runs only when a ring fills, and a thread whose ring is full leaves its core idle.
 		runtime.SetDefaultGOMAXPROCS()
@@ -72,9 +75,10 @@ func Run() error {
 			return c.seeOut()
 		}
 		if start := time.Now(); ended || start.After(due) || c.untilEdge() == 0 {
-			c.report(c.file.Write(&c.piece, c.snapshot()))
-			c.release()
-			due = start.Add(c.pace.after(time.Since(start)))
+			if c.snapshot(); ended || !start.Before(c.saveDue) {
+				c.save(start)
+			}
+			due = start.Add(max(c.piece.Pace().Send, c.pace.after(time.Since(start))))
 		}
 		listener.wait(min(checkEvery, min(time.Until(due), c.untilEdge())+time.Millisecond))
 	}
@@ -83,11 +87,19 @@ func Run() error {
 // seeOut waits for any process that got in as the door closed, and finishes.
 func (c *collector) seeOut() error {
 	for c.check(); c.anyRunning(); c.check() {
-		c.report(c.file.Write(&c.piece, c.snapshot()))
-		c.release()
-		time.Sleep(saveEvery)
+		c.snapshot()
+		c.save(time.Now())
+		time.Sleep(pieces.QuickestPace)
 	}
 	return c.finish()
+}
+
+// save writes the piece as it was read at some time.
+func (c *collector) save(read time.Time) {
+	c.report(c.file.Write(&c.piece))
+	c.release()
+	pace := c.piece.Pace()
+	c.saveDue = read.Add(pace.Save - pace.Send/2) // the reading that is nearest to its time
 }
 
 func (c *collector) admit(arrivals []arrival) {
@@ -131,8 +143,8 @@ func (c *collector) anyRunning() bool {
 	return slices.ContainsFunc(c.processes, func(p *process) bool { return p.State == pieces.Running })
 }
 
-// snapshot reads all processes into the piece, and returns what has changed.
-func (c *collector) snapshot() *pieces.Update {
+// snapshot reads all processes into the piece.
+func (c *collector) snapshot() {
 	if c.tracer != nil {
 		c.report(c.tracer.save(c.processes, c.catalogue))
 	}
@@ -152,8 +164,7 @@ func (c *collector) snapshot() *pieces.Update {
 	u.Metrics, u.Regions = known.Metrics[len(sent.Metrics):], known.Regions[len(sent.Regions):]
 	u.Calls = known.Calls[len(sent.Calls):]
 	c.report(c.piece.Apply(u))
-	c.send(u)
-	return u
+	c.send()
 }
 
 // release lets go of the processes that wait until their data is saved.
@@ -166,14 +177,44 @@ func (c *collector) release() {
 
 func (c *collector) finish() error {
 	defer c.release()
-	defer c.closeStream()
-	if c.snapshot(); c.tracer != nil {
-		c.tracer.stopAssembling()
+	if adopted := c.adoptOrphans(); len(c.processes) == 0 && !adopted {
+		return nil
 	}
-	if err := c.file.Rewrite(&c.piece); err != nil {
-		return fmt.Errorf("the measurement could not be saved: %w", err)
+	if len(c.processes) > 0 {
+		if c.snapshot(); c.tracer != nil {
+			c.tracer.stopAssembling()
+		}
+		err := result.End(&c.file, &c.piece)
+		defer c.closeStream()
+		if err != nil {
+			return fmt.Errorf("the measurement could not be saved: %w", err)
+		}
 	}
-	return result.Conclude(c.Settings, !c.Supervised, os.Stderr)
+	runtime.SetDefaultGOMAXPROCS() // the program is done with its cores
+	return result.Conclude(c.Settings, &c.piece, os.Stderr)
+}
+
+// adoptOrphans ends the pieces of this node's collectors that were killed, so that the run does not wait for them. A
+// process that finds its collector gone at its end starts another for that.
+func (c *collector) adoptOrphans() (adopted bool) {
+	for _, path := range result.Orphans(c.Dir) {
+		piece, err := pieces.ReadFile(path)
+		if c.report(err); err != nil {
+			continue
+		}
+		for i := range piece.Processes {
+			if p := &piece.Processes[i]; p.State == pieces.Running {
+				p.State = pieces.Lost
+			}
+		}
+		c.report(result.End(&pieces.File{Path: path}, piece))
+		if adopted = true; c.Server != "" {
+			sender := c.dial(path)
+			sender.Send(piece)
+			c.handOver(sender, piece)
+		}
+	}
+	return adopted
 }
 
 // report tells the user of the first fault. The collector goes on, since a full disk may have room again.

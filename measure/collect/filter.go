@@ -23,7 +23,9 @@ type sieve struct {
 
 var runSieve = sync.OnceValue(func() *sieve {
 	s := &sieve{verdicts: map[cube.ID]bool{}}
-	if run, _ := settings.Inherited(); run.Filter != "" {
+	if run, _ := settings.Inherited(); len(run.FilterText) > 0 {
+		s.filter, s.problem = filter.Parse(string(run.FilterText))
+	} else if run.Filter != "" {
 		s.filter, _, s.problem = filter.Read(filepath.Join(run.Dir, run.Filter))
 	}
 	return s

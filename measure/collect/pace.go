@@ -5,10 +5,12 @@ package collect
 import (
 	"slices"
 	"time"
+
+	"cubist/cube/pieces"
 )
 
-// saveEvery is how often values are read and written, which bounds what a kill of the whole job loses.
-const saveEvery = 400 * time.Millisecond
+// saveEvery is how often values are read and written at most.
+const saveEvery = pieces.QuickestPace
 
 // A pace has a huge call tree read less often, so that the collector stays a small part of a core. It goes by the
 // quickest of the latest saves, since one that loads a program's symbols says nothing about the next.

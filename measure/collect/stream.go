@@ -6,51 +6,73 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"cubist/cube/pieces"
 	"cubist/cube/text"
 	"cubist/measure/relay"
+	"cubist/measure/result"
 )
 
-// streamPatience is how long the end of a run waits for a server that neither answers nor refuses.
-const streamPatience = time.Second
+// How long the end of a run waits for a server that neither answers nor refuses.
+const (
+	briefPatience = time.Second
+	// longPatience is for a run that only the server has whole. It ends before the processes stop waiting.
+	longPatience = 25 * time.Second
+)
 
 // A stream sends a piece to the server of the settings, if they name one.
-type stream struct{ sender *relay.Sender }
+type stream struct {
+	sender    *relay.Sender
+	announced bool
+}
 
-// send passes on an update that has been applied to the piece. It never waits.
-func (c *collector) send(u *pieces.Update) {
+// send passes on the piece as it is now. It never waits.
+func (c *collector) send() {
 	if c.Server == "" {
 		return
 	}
-	if c.stream.sender == nil {
-		c.openStream()
+	if !c.stream.announced && slices.ContainsFunc(c.piece.Processes, func(p pieces.Process) bool { return p.Rank == 0 }) {
+		c.stream.announced = true
+		c.tellOnce(".watched", "watch it at "+result.WatchLink(c.Settings))
 	}
-	c.stream.sender.Send(&c.piece, u)
+	if c.stream.sender == nil {
+		c.stream.sender = c.dial(c.file.Path)
+	}
+	c.stream.sender.Send(&c.piece)
 }
 
-func (c *collector) openStream() {
+func (c *collector) dial(piece string) *relay.Sender {
 	target := relay.Target{
-		Origin: c.Server, Token: os.Getenv(relay.TokenVariable),
-		Run: c.Run, Title: filepath.Base(c.Dir), Piece: filepath.Base(c.file.Path),
+		Origin: c.Server, Token: os.Getenv(relay.TokenVariable), Run: c.Run, Title: filepath.Base(c.Dir), Piece: filepath.Base(piece),
 	}
-	// Of a run's collectors, the first with something to say says it.
-	tellOnce := func(mark, message string) {
-		if os.Mkdir(filepath.Join(filepath.Dir(c.file.Path), mark), 0o777) == nil {
-			fmt.Fprintln(os.Stderr, "cubist:", text.Terminal(message))
-		}
-	}
-	tellOnce(".watched", "watch it at "+target.WatchLink())
-	c.stream.sender = relay.Start(target, func(err error) {
-		tellOnce(".unheard", fmt.Sprintf("cannot stream to %s for now: %v; the measurement goes on", target.Origin, err))
+	return relay.Start(target, func(err error) {
+		c.tellOnce(".unheard", fmt.Sprintf("cannot stream to %s for now: %v; the measurement goes on", c.Server, err))
 	})
 }
 
-// closeStream gives the last update a moment to arrive. The program's processes do not wait for that.
+// tellOnce lets the first of a directory's collectors with something to say say it.
+func (c *collector) tellOnce(mark, message string) {
+	if os.Mkdir(filepath.Join(c.Dir, pieces.Folder, mark), 0o777) == nil {
+		fmt.Fprintln(os.Stderr, "cubist:", text.Terminal(message))
+	}
+}
+
 func (c *collector) closeStream() {
 	if c.stream.sender != nil {
+		c.handOver(c.stream.sender, &c.piece)
+	}
+}
+
+// handOver gives the last state of a piece time to arrive. The program's processes wait for that only where the nodes
+// share no directory, since a batch system kills the collector once they are gone.
+func (c *collector) handOver(sender *relay.Sender, piece *pieces.Piece) {
+	if !result.IsApart(c.Dir, piece) {
 		c.release()
-		c.stream.sender.Close(&c.piece, streamPatience)
+		sender.Close(briefPatience+5*(piece.Pace().Send-pieces.QuickestPace), false)
+	} else if members := (pieces.Run{piece}).Members(); !sender.Close(longPatience, true) && members != nil {
+		fmt.Fprintln(os.Stderr, "cubist:", text.Terminal(fmt.Sprintf(
+			"the server lacks the end of %s; all of it is in %s there", pieces.Name(members), c.Dir)))
 	}
 }

@@ -99,15 +99,11 @@ func (t *tracer) save(processes []*process, c *catalogue) (err error) {
 func (t *tracer) snapshot(processes []*process, c *catalogue) tracing.Part {
 	c.Lock()
 	defer c.Unlock()
-	part, met := t.part, false
+	part := t.part
 	part.Last, part.Regions = t.reading(), c.Regions
 	for _, p := range processes {
 		if p.trace != nil && p.trace.saved != nil {
-			saved := *p.trace.saved
-			if met { // one process shows how the node's clock runs
-				saved.Meetings = nil
-			}
-			part.Processes, met = append(part.Processes, saved), met || saved.Meetings != nil
+			part.Add(*p.trace.saved)
 		}
 	}
 	return part

@@ -120,10 +120,9 @@ func (s *sheet) changes(piece *pieces.Piece, process int32, changes []pieces.Cha
 				row = rows[metric]
 			}
 			cell := pieces.Cell{Process: process, Thread: int32(location), Metric: int32(metric)}
-			before := piece.Row(process, cell.Thread, cell.Metric)
-			for call := range max(len(row), len(before)) {
-				if v := valueAt(row, call); v != valueAt(before, call) {
-					cell.Call = int32(call)
+			for call := range max(len(row), len(piece.Calls)) {
+				cell.Call = int32(call)
+				if v := valueAt(row, call); v != piece.Value(cell) {
 					changes = append(changes, pieces.Change{Cell: cell, Value: v})
 				}
 			}

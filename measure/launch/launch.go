@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
-	"cubist/cube/output"
 	"cubist/measure/probe"
+	"cubist/measure/result"
 	"cubist/measure/settings"
 )
 
@@ -58,8 +58,8 @@ func Run(ctx context.Context, command []string, o Options) error {
 	}
 	p := &plan{path: path, command: command, environment: os.Environ()}
 	rank, ranks := settings.LauncherRank(os.Getenv)
-	s := new(settings.Settings)
-	if ranks > 0 && (isLauncher(path) || inInteractiveJob()) {
+	s := &settings.Settings{Launches: isLauncher(path)}
+	if ranks > 0 && (s.Launches || inInteractiveJob()) {
 		rank, ranks, s.Outer = 0, 0, settings.Task(os.Getenv)
 	}
 	if s.Supervised = ranks == 0; rank == 0 {
@@ -101,11 +101,12 @@ func (p *plan) prepare(ctx context.Context, o Options, s *settings.Settings, ran
 		return err
 	}
 	id := rand.Text()
-	if ranks > 1 {
-		id = jobIdentity()
+	if ranks > 1 || ranks > 0 && !settings.SizeIsKnown(os.Getenv) {
+		id = jobIdentity(os.Getenv, hydraPort())
 	}
+	s.Mark = digest(id)
 	wanted := cmp.Or(o.Dir, "cubist-"+filepath.Base(program))
-	if s.Shown, err = claim(wanted, id); err != nil {
+	if s.Shown, err = result.Claim(wanted, s.Mark); err != nil {
 		return err
 	}
 	if s.Shown != filepath.Clean(wanted) && o.Dir != "" {
@@ -114,19 +115,15 @@ func (p *plan) prepare(ctx context.Context, o Options, s *settings.Settings, ran
 	if s.Dir, err = filepath.Abs(s.Shown); err != nil {
 		return err
 	}
-	s.Run = fmt.Sprintf("%x", sha256.Sum224([]byte(id+s.Dir)))
-	if p.filter != nil {
-		s.Filter = "scorep.filter"
-		// Other ranks may be writing it too, with the same content.
-		if err := output.ReplaceWith(filepath.Join(s.Dir, s.Filter), p.filter); err != nil {
-			return err
-		}
+	s.Run = digest(id + wanted) // nodes that share no file system may each have found another name free
+	if err := p.keepFilter(s); err != nil {
+		return err
 	}
 	entry, err := s.Entry()
 	if err != nil {
 		return err
 	}
-	p.settings, p.socket = s, "cubist-"+s.Run
+	p.settings, p.socket = s, "cubist-"+digest(id+s.Dir)
 	p.set(entry, "CUBIST_SOCKET="+p.socket, "CUBIST_COLLECTOR="+self,
 		"LD_PRELOAD="+strings.TrimPrefix(os.Getenv("LD_PRELOAD")+":"+library, ":"))
 	if o.Exact {
@@ -137,6 +134,19 @@ func (p *plan) prepare(ctx context.Context, o Options, s *settings.Settings, ran
 	}
 	return nil
 }
+
+// BuildProbe returns the path of the probe: in the cache, or as a copy in a folder unless that is "".
+func BuildProbe(ctx context.Context, dir string) (string, error) {
+	if err := supported(); err != nil {
+		return "", err
+	}
+	if dir == "" {
+		return probe.Library(ctx)
+	}
+	return probe.Install(ctx, dir)
+}
+
+func digest(text string) string { return fmt.Sprintf("%x", sha256.Sum224([]byte(text))) }
 
 // set adds entries to the program's environment, in place of those with the same names.
 func (p *plan) set(entries ...string) {

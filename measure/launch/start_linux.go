@@ -44,7 +44,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"cubist/cube/pieces"
 	"cubist/cube/text"
 	"cubist/measure/result"
 )
@@ -102,12 +101,7 @@ func (p *plan) supervise() error {
 	if err != nil {
 		return err
 	}
-	p.awaitCollector()
-	if run, err := pieces.Read(p.settings.Dir); err == nil && run.Members() != nil {
-		result.Summarize(os.Stderr, *p.settings, run, run.Assemble())
-	} else {
-		fmt.Fprintln(os.Stderr, "cubist: nothing was measured")
-	}
+	result.Report(*p.settings, p.awaitCollector(), os.Stderr)
 	if status := state.Sys().(syscall.WaitStatus); status.Signaled() {
 		_ = unix.Setrlimit(unix.RLIMIT_CORE, &unix.Rlimit{}) // the core that matters is the program's
 		C.die_of(C.int(status.Signal()))
@@ -135,8 +129,9 @@ func inForeground() bool {
 	return err == nil && group == syscall.Getpgrp()
 }
 
-// awaitCollector waits until what was killed is saved. It does not wait for processes that the program left running.
-func (p *plan) awaitCollector() {
+// awaitCollector waits until what was killed is saved. It does not wait for processes that the program left running,
+// and reports false if there are any.
+func (p *plan) awaitCollector() (over bool) {
 	const patience, leftRunning = 30 * time.Second, 2 * time.Second
 	for start := time.Now(); time.Since(start) < patience; time.Sleep(time.Millisecond) {
 		connection, err := net.Dial("unix", "@"+p.socket)
@@ -147,9 +142,10 @@ func (p *plan) awaitCollector() {
 			_ = connection.Close()
 		}
 		if err == nil && time.Since(start) > leftRunning || err != nil && !isSaving(p.socket) {
-			return
+			return err != nil
 		}
 	}
+	return false
 }
 
 // isSaving reports whether a collector that takes no more connections is still writing.

@@ -3,7 +3,6 @@ package probe
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"embed"
@@ -15,8 +14,11 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
+
+	"cubist/cube/output"
 )
 
 //go:embed src
@@ -38,8 +40,48 @@ var (
 // Library returns the path of the built probe. It is built once for each version of its source, however many processes
 // ask at the same time.
 func Library(ctx context.Context) (string, error) {
+	if path := installed(); path != "" {
+		return path, nil
+	}
+	return Cached(ctx, ownSources(), Name, build)
+}
+
+func ownSources() fs.FS {
 	sources, _ := fs.Sub(embedded, "src")
-	return Cached(ctx, sources, Name, build)
+	return sources
+}
+
+// installedName has the version of the source, so that no cubist takes another's probe.
+func installedName() string {
+	return strings.TrimSuffix(Name, ".so") + "-" + versionOf(ownSources()) + ".so"
+}
+
+// installed returns the probe that lies beside this program, or "". In a folder such as /tmp anyone could have put one
+// there, so it must have the program's owner.
+func installed() string {
+	self, err := os.Executable()
+	path := filepath.Join(filepath.Dir(self), installedName())
+	if err != nil || !sameOwner(self, path) {
+		return ""
+	}
+	return path
+}
+
+// Install copies the probe into a folder, where a cubist in the same folder finds it, and returns its path.
+func Install(ctx context.Context, dir string) (string, error) {
+	built, err := Library(ctx)
+	if err != nil {
+		return "", err
+	}
+	content, err := os.ReadFile(built)
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(dir, 0o777); err != nil {
+		return "", err
+	}
+	path := filepath.Join(dir, installedName())
+	return path, output.ReplaceWith(path, content)
 }
 
 // Cached returns the path of a file that is made from some sources, in a folder of the user's cache that has those too.
@@ -89,15 +131,18 @@ func cacheFolder(sources fs.FS) (string, error) {
 		}
 		cache = filepath.Join(home, "cubist")
 	}
+	return filepath.Abs(filepath.Join(cache, versionOf(sources)))
+}
+
+func versionOf(sources fs.FS) string {
 	hash := sha256.New()
 	fmt.Fprintln(hash, flags, linkFlags)
-	err := fs.WalkDir(sources, ".", func(path string, _ fs.DirEntry, err error) error {
+	_ = fs.WalkDir(sources, ".", func(path string, _ fs.DirEntry, err error) error {
 		content, _ := fs.ReadFile(sources, path) // a folder has none
 		hash.Write(append(content, path...))
-		return err
+		return err // embedded files have none
 	})
-	cache, absErr := filepath.Abs(cache)
-	return filepath.Join(cache, fmt.Sprintf("%x", hash.Sum(nil)[:8])), cmp.Or(err, absErr)
+	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
 }
 
 func build(ctx context.Context, dir, name string) error {
@@ -128,12 +173,12 @@ func Compile(ctx context.Context, dir string, args ...string) error {
 		return err == nil
 	})
 	if at < 0 {
-		return errors.New("found no gcc or clang to build the probe with; run cubist once where there is one")
+		return errors.New("found no gcc or clang to build the probe with; run “cubist probe” where there is one")
 	}
 	cmd := exec.CommandContext(ctx, compilers[at], args...)
 	cmd.Dir = dir
-	if output, err := cmd.CombinedOutput(); err != nil {
-		return fmt.Errorf("%s could not build the probe: %w\n%s", compilers[at], err, bytes.TrimSpace(output))
+	if said, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s could not build the probe: %w\n%s", compilers[at], err, bytes.TrimSpace(said))
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 // Package relay streams a piece to a server, so that a run can be watched where no file system is shared.
 //
-// A stream is a websocket whose messages are the frames of one piece. Each connection starts with the whole piece.
+// A stream is a websocket whose messages are the frames of one piece. Each connection starts with the whole piece,
+// and the server answers each frame that it has taken with an empty message.
 package relay
 
 import (

@@ -56,49 +56,61 @@ func listen(t *testing.T) (Target, <-chan *websocket.Conn) {
 	return Target{Origin: web.URL, Run: "abc"}, connections
 }
 
-func TestAServerThatStopsReadingHoldsNothingUpAndCatchesUp(t *testing.T) {
+// receive applies the next frame of a connection.
+func receive(t *testing.T, conn *websocket.Conn, piece *pieces.Piece) {
+	t.Helper()
+	_, frame, err := conn.NextReader()
+	if err == nil {
+		_, err = piece.ReadFrame(frame)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func TestASlowServerHoldsNothingUpAndGetsTheLatestState(t *testing.T) {
 	target, connections := listen(t)
-	node := piecestest.NewNode(t, "a", 1, 0)
-	node.Processes[0].Warnings = []string{strings.Repeat("x", 1<<20)} // so that the network's buffers fill soon
-	sender := Start(target, func(err error) { t.Error(err) })
+	node, sender := piecestest.NewNode(t, "a", 1, 0), Start(target, func(err error) { t.Error(err) })
 	conn := <-connections
 	defer conn.Close()
-	step := 0
-	send := func() {
-		step++
-		sender.Send(&node.Piece, node.Spend(0, fmt.Sprint("main/step", step), 1).Update())
-	}
-	for sender.line.Load() == nil {
-		time.Sleep(time.Millisecond)
-	}
-	for dropped := 0; dropped < 20; {
-		if send(); !sender.line.Load().inStep {
-			dropped++
+	var received pieces.Piece
+	for step := range 20 {
+		node.Spend(0, fmt.Sprint("main/step", step), 1).Update()
+		if sender.Send(&node.Piece); step == 0 {
+			receive(t, conn, &received)
 		}
 	}
+	_ = conn.WriteMessage(websocket.BinaryMessage, nil)
+	if receive(t, conn, &received); received.Sum(pieces.Time) != 20 {
+		t.Errorf("the second frame leads to %v s", received.Sum(pieces.Time))
+	}
+	if sender.Close(time.Millisecond, false) {
+		t.Error("a frame without an answer counts as delivered")
+	}
+}
 
-	caughtUp, behind := make(chan error), float64(step)
-	go func() {
-		var received pieces.Piece
-		for received.Sum(pieces.Time) <= behind {
-			_, frame, _ := conn.ReadMessage()
-			if used, err := received.Consume(frame); used == 0 || received.Sum(pieces.Time) != float64(len(received.Calls)-1) {
-				caughtUp <- fmt.Errorf("a step is missing: %w", err)
-				return
-			}
-		}
-		close(caughtUp)
-	}()
-	for {
-		select {
-		case err := <-caughtUp:
-			if sender.Close(&node.Piece, 0); err != nil {
-				t.Error(err)
-			}
-			return
-		case <-time.After(20 * time.Millisecond):
-			send()
-		}
+func TestASenderThatInsistsOutlastsDroppedConnections(t *testing.T) {
+	target, connections := listen(t)
+	node, sender := piecestest.NewNode(t, "a", 1, 0), Start(target, func(error) {})
+	node.Spend(0, "main", 1).Update()
+	sender.Send(&node.Piece)
+	conn := <-connections
+	receive(t, conn, new(pieces.Piece))
+	_ = conn.WriteMessage(websocket.BinaryMessage, nil)
+	node.Spend(0, "main", 1).Update()
+	sender.Send(&node.Piece)
+	_, _, _ = conn.ReadMessage()
+	delivered := make(chan bool)
+	go func() { delivered <- sender.Close(time.Minute, true) }()
+	for range 2 {
+		_ = conn.Close()
+		conn = <-connections
+	}
+	defer conn.Close()
+	var received pieces.Piece
+	receive(t, conn, &received)
+	if _ = conn.WriteMessage(websocket.BinaryMessage, nil); !<-delivered || received.Sum(pieces.Time) != 2 {
+		t.Errorf("the server has %v s", received.Sum(pieces.Time))
 	}
 }
 
@@ -110,7 +122,7 @@ func TestAServerThatRefusesIsReportedOnce(t *testing.T) {
 	if err := <-reports; err.Error() != "it answers 404 Not Found" {
 		t.Error(err)
 	}
-	sender.Close(&piecestest.NewNode(t, "a", 1, 0).Piece, time.Hour)
+	sender.Close(time.Hour, true)
 	if len(reports) > 0 {
 		t.Error(<-reports)
 	}

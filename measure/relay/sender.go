@@ -4,7 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -14,74 +16,68 @@ import (
 )
 
 const (
-	// backlog is how many frames wait for a slow server. Later ones are dropped, and the whole piece makes up for them.
-	backlog    = 4
 	dialWait   = 10 * time.Second
-	writeWait  = time.Minute
+	frameWait  = time.Minute // for a frame to be sent and acknowledged
 	firstRetry = 250 * time.Millisecond
 	lastRetry  = 2 * time.Second
+	// writeBytes is the size of a frame's fragments, each of which costs a system call.
+	writeBytes = 128 << 10
 )
 
-// A Sender streams one piece, and connects again whenever the line drops. Its methods are for one goroutine.
+var fragments sync.Pool
+
+// A Sender streams one piece, and connects again whenever the line drops. One frame is on its way at a time, and leads
+// from the state that the server has to the latest. So a slow server gets fewer states, and never an old one.
 type Sender struct {
-	target Target
-	line   atomic.Pointer[line] // nil while there is no connection
-	final  []byte               // set before closing is closed
+	target            Target
+	latest, delivered atomic.Pointer[pieces.Piece]
+	news              chan struct{}
 
 	closing, done chan struct{}
+	insist        bool // set before closing is closed
 	abandon       context.CancelFunc
 }
 
-// A line is the queue of one connection.
-type line struct {
-	frames chan []byte
-	inStep bool // the queue has been given all of the piece so far
-}
+// A refusal is an answer of the server that another try would not change.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
 
 // Start connects in the background. The first failure is reported, from another goroutine.
 func Start(target Target, report func(error)) *Sender {
 	ctx, abandon := context.WithCancel(context.Background())
-	s := &Sender{target: target, closing: make(chan struct{}), done: make(chan struct{}), abandon: abandon}
+	s := &Sender{
+		target: target, news: make(chan struct{}, 1), closing: make(chan struct{}), done: make(chan struct{}), abandon: abandon,
+	}
 	go s.persist(ctx, report)
 	return s
 }
 
-// Send passes on an update that has been applied to the piece. It never waits.
-func (s *Sender) Send(piece *pieces.Piece, u *pieces.Update) {
-	l := s.line.Load()
-	if l == nil {
-		return
-	}
-	if len(l.frames) == backlog {
-		l.inStep = false
-		return
-	}
-	if !l.inStep {
-		u = piece.Whole()
-	}
-	frame, err := u.Frame()
-	if l.inStep = err == nil; l.inStep {
-		l.frames <- frame
+// Send passes on the piece as it is now. It never waits.
+func (s *Sender) Send(piece *pieces.Piece) {
+	s.latest.Store(new(*piece))
+	select {
+	case s.news <- struct{}{}:
+	default:
 	}
 }
 
-// Close sends what the server lacks of the piece, and waits for that no longer than its patience.
-func (s *Sender) Close(piece *pieces.Piece, patience time.Duration) {
+// Close waits until the server has the latest state, but no longer than its patience, and reports whether it has.
+// A server that is gone gets one more try, or with insist all that there is time for, if it has ever answered.
+func (s *Sender) Close(patience time.Duration, insist bool) (delivered bool) {
 	defer s.abandon()
-	var err error
-	if s.final, err = piece.Whole().Frame(); err != nil {
-		return
-	}
+	s.insist = insist
 	close(s.closing)
 	select {
 	case <-s.done:
 	case <-time.After(patience):
 	}
+	return s.delivered.Load() == s.latest.Load()
 }
 
 func (s *Sender) persist(ctx context.Context, report func(error)) {
 	defer close(s.done)
-	for retry, last := firstRetry, false; ; retry = min(lastRetry, 2*retry) {
+	for retry, closing := firstRetry, s.closing; ; retry = min(lastRetry, 2*retry) {
 		err := s.stream(ctx)
 		if err == nil || ctx.Err() != nil {
 			return
@@ -89,15 +85,15 @@ func (s *Sender) persist(ctx context.Context, report func(error)) {
 		if retry == firstRetry {
 			report(err)
 		}
-		if last {
+		if _, refused := errors.AsType[refusal](err); closing == nil && (refused || !s.insist || s.delivered.Load() == nil) {
 			return
 		}
 		select {
-		case <-s.closing:
-			last = true
+		case <-closing:
+			closing = nil
 		case <-ctx.Done():
 			return
-		case <-time.After(retry):
+		case <-time.After(retry/2 + rand.N(retry/2)): // so that a restarted server does not get all nodes at once
 		}
 	}
 }
@@ -110,40 +106,54 @@ func (s *Sender) stream(ctx context.Context) error {
 	}
 	defer conn.Close()
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	dropped := make(chan error, 1)
-	go func() {
-		_, _, err := conn.NextReader() // a server says nothing but why it hangs up
-		dropped <- explain(err)
-	}()
-	l := &line{frames: make(chan []byte, backlog)}
-	s.line.Store(l)
-	defer s.line.Store(nil)
-	write := func(frame []byte) error {
-		_ = conn.SetWriteDeadline(time.Now().Add(writeWait)) // the write fails too
-		return conn.WriteMessage(websocket.BinaryMessage, frame)
-	}
-	for {
+	acknowledged, dropped := make(chan struct{}, 1), make(chan error, 1)
+	go func() { dropped <- explain(readAnswers(conn, acknowledged)) }()
+	deliver := func(frame []byte) error {
+		defer time.AfterFunc(frameWait, func() { _ = conn.Close() }).Stop()
+		_ = conn.WriteMessage(websocket.BinaryMessage, frame) // the reader fails too, and may know why
 		select {
+		case <-acknowledged:
+			return nil
 		case err := <-dropped:
 			return err
-		case <-s.closing:
-			if !l.inStep {
-				return write(s.final)
-			}
-			for len(l.frames) > 0 && err == nil { // these are far smaller
-				err = write(<-l.frames)
-			}
-			return err
-		case frame := <-l.frames:
-			if err := write(frame); err != nil {
+		}
+	}
+	var sent *pieces.Piece
+	for closing := false; ; {
+		if latest := s.latest.Load(); latest != sent {
+			if err := latest.Frame(sent, deliver); err != nil {
 				return err
 			}
+			sent = latest
+			s.delivered.Store(sent)
+		}
+		if closing {
+			return nil
+		}
+		select {
+		case <-s.news:
+		case <-s.closing:
+			closing = true
+		case err := <-dropped:
+			return err
+		}
+	}
+}
+
+func readAnswers(conn *websocket.Conn, acknowledged chan<- struct{}) error {
+	for {
+		if _, _, err := conn.NextReader(); err != nil {
+			return err
+		}
+		select {
+		case acknowledged <- struct{}{}:
+		default:
 		}
 	}
 }
 
 func (s *Sender) dial(ctx context.Context) (*websocket.Conn, error) {
-	dialer := websocket.Dialer{HandshakeTimeout: dialWait}
+	dialer := websocket.Dialer{HandshakeTimeout: dialWait, WriteBufferSize: writeBytes, WriteBufferPool: &fragments}
 	header := http.Header{"Authorization": {"Bearer " + s.target.Token}}
 	conn, answer, err := dialer.DialContext(ctx, s.target.streamURL(), header)
 	if answer == nil {
@@ -154,7 +164,7 @@ func (s *Sender) dial(ctx context.Context) (*websocket.Conn, error) {
 	case err == nil:
 		return conn, nil
 	case answer.StatusCode == http.StatusUnauthorized:
-		return nil, errors.New("it does not take the token in " + TokenVariable)
+		return nil, refusal("it does not take the token in " + TokenVariable)
 	}
 	return nil, fmt.Errorf("it answers %s", answer.Status)
 }
@@ -162,9 +172,9 @@ func (s *Sender) dial(ctx context.Context) (*websocket.Conn, error) {
 func explain(err error) error {
 	switch closed, ok := errors.AsType[*websocket.CloseError](err); {
 	case ok && closed.Code == websocket.ClosePolicyViolation:
-		return errors.New(closed.Text)
+		return refusal(closed.Text)
 	case ok && closed.Code == websocket.CloseMessageTooBig:
-		return errors.New("the profile is too large to stream")
+		return refusal("the profile is too large to stream")
 	}
 	return errors.New("the connection was lost")
 }

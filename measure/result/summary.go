@@ -17,13 +17,10 @@ import (
 	"cubist/measure/tracing"
 )
 
-// Summarize says in a few lines what was measured, where the time went, and how to see the rest. It takes the run both
+// summarize says in a few lines what was measured, where the time went, and how to see the rest. It takes the run both
 // as it was read and as it was assembled.
-func Summarize(w io.Writer, s settings.Settings, run pieces.Run, e *cube.Experiment) {
-	seconds := 0.0
-	for _, m := range run.Members() {
-		seconds = max(seconds, m.Seconds)
-	}
+func summarize(w io.Writer, s settings.Settings, run pieces.Run, e *cube.Experiment) {
+	seconds := pieces.Longest(run.Members())
 	lines := []string{fmt.Sprintf("measured %s for %s", report.Size(e), text.Readable(seconds, "sec"))}
 	if reason := e.Attrs.Get(pieces.IncompleteKey); reason != "" {
 		lines = append(lines, "The profile is incomplete: "+reason+". Its metric “Where it stopped” shows where they were.")
@@ -35,6 +32,10 @@ func Summarize(w io.Writer, s settings.Settings, run pieces.Run, e *cube.Experim
 		lines = append(lines, tracing.Summary(s.Dir)...)
 	}
 	lines = append(append(lines, run.Warnings()...), "To see it: cubist serve "+text.ShellPath(s.Shown))
+	tell(w, lines...)
+}
+
+func tell(w io.Writer, lines ...string) {
 	for i := range lines {
 		lines[i] = text.Terminal(lines[i])
 	}

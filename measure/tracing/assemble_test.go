@@ -142,3 +142,30 @@ func TestNodesAgreeOnCommunicatorsWithoutTalking(t *testing.T) {
 		t.Errorf("a trace without rank 1 says %q", trace.Description)
 	}
 }
+
+func TestMeetingsOfManyHostsComeOutInOrder(t *testing.T) {
+	const hosts = 6
+	for seed := range uint64(300) {
+		random := rand.New(rand.NewPCG(seed, 2))
+		var parts []*Part
+		for rank := range hosts {
+			h := host{2 + random.Float64(), 1e15 * random.Float64(), 1e9 * random.Float64(), 0}
+			p := Process{Rank: rank, Ranks: hosts, MPI: true, Started: h.ticks(0), Latest: h.ticks(1e9), Threads: []Thread{{}}}
+			for number := range uint32(30) { // on shared cores, ranks are held up for any time from microseconds on
+				last, delay := 30e6*float64(1+number), func() float64 { return 5e3 * math.Pow(2000, random.Float64()) }
+				p.Meetings = append(p.Meetings, Meeting{number, h.ticks(last - delay()), h.ticks(last + delay())})
+			}
+			parts = append(parts, &Part{Host: fmt.Sprint(rank), First: h.reading(0), Last: h.reading(1e9), Processes: []Process{p}})
+		}
+		members, _ := arrange(parts)
+		alignClocks(members)
+		for i := range hosts * hosts {
+			a, b := members[i/hosts], members[i%hosts]
+			for n := range a.Meetings {
+				if early := a.clock.correct(a.Meetings[n].Enter) - b.clock.correct(b.Meetings[n].Leave); early > 0 {
+					t.Fatalf("seed %d: rank %d leaves meeting %d %d ticks before rank %d enters", seed, b.Rank, n, early, a.Rank)
+				}
+			}
+		}
+	}
+}

@@ -7,11 +7,12 @@ import (
 	"cubist/measure/otf2"
 )
 
-// The trace keeps the time of its first process. Another host's ticks are carried over in two steps:
+// The trace keeps the time of its first process. Another host's ticks are carried over in three steps:
 //
 //  1. Through the wall clocks of both, which gives the rate and, as well as NTP has done, the offset.
 //  2. By what is left between the moments at which ranks on both have left the same meetings. The program's own barriers
 //     and reductions serve for that, so measuring sends no message, and a crash loses nothing of it.
+//  3. By the least that it takes for no rank to leave a meeting before another, on any host, has entered it.
 
 const (
 	// maxSpans bounds the spans of a run that each get an offset of their own.
@@ -58,9 +59,17 @@ func alignClocks(members []*member) (reference *clock) {
 			reference = m.clock
 		}
 	}
-	for c, own := range onHost {
-		if c != reference {
-			c.follow(reference, own, onHost[reference])
+	follow := func(spans int) {
+		for c, own := range onHost {
+			if c != reference {
+				c.follow(reference, own, onHost[reference], spans)
+			}
+		}
+	}
+	// Where ranks are often held up, the spans show that and no drift, and one offset for the whole run does better.
+	if follow(maxSpans); !settle(members, reference) {
+		if follow(1); !settle(members, reference) {
+			follow(maxSpans)
 		}
 	}
 	return reference
@@ -72,7 +81,8 @@ type residual struct {
 	likely, least, most otf2.Time
 }
 
-func (c *clock) follow(reference *clock, own, theirs []*member) {
+func (c *clock) follow(reference *clock, own, theirs []*member, spans int) {
+	c.offsets = nil
 	first, last := own[0].Started, own[0].Latest
 	for _, m := range own {
 		first, last = min(first, m.Started), max(last, m.Latest)
@@ -82,10 +92,15 @@ func (c *clock) follow(reference *clock, own, theirs []*member) {
 		return reference.part.ticksAt(c.part.date(t)) + otf2.Time(slope*float64(t-first))
 	}
 	// A steady drift of the wall clocks is taken out first, since it would blur the medians, and goes on past both ends.
-	points := summarize(residualsOf(own, theirs, carry))
+	residuals := residualsOf(own, theirs, carry)
+	// Meetings that the wall clocks already agree with bound their error as tightly as they could correct it.
+	if !slices.ContainsFunc(residuals, func(r residual) bool { return r.least > 0 || r.most < 0 }) {
+		residuals = nil
+	}
+	points := summarize(residuals, spans)
 	if a, b := points[0], points[len(points)-1]; b.time > a.time {
 		slope = float64(b.likely-a.likely) / float64(b.time-a.time)
-		points = summarize(residualsOf(own, theirs, carry))
+		points = summarize(residualsOf(own, theirs, carry), spans)
 	}
 	points = slices.Concat([]residual{{time: first, likely: points[0].likely}}, points,
 		[]residual{{time: last + 1, likely: points[len(points)-1].likely}})
@@ -113,12 +128,12 @@ func residualsOf(own, theirs []*member, carry func(otf2.Time) otf2.Time) (residu
 }
 
 // summarize returns the median residual of each span, kept within what its meetings allow. There is at least one.
-func summarize(residuals []residual) (points []residual) {
+func summarize(residuals []residual, most int) (points []residual) {
 	if residuals == nil {
 		return []residual{{time: math.MinInt64}}
 	}
 	slices.SortFunc(residuals, func(a, b residual) int { return int(a.time - b.time) })
-	n, spans := len(residuals), min(max(1, len(residuals)/spanMeetings), maxSpans)
+	n, spans := len(residuals), min(max(1, len(residuals)/spanMeetings), most)
 	for i := range spans {
 		span := residuals[i*n/spans : (i+1)*n/spans]
 		point := span[len(span)/2]

@@ -5,12 +5,14 @@
 package tracing
 
 import (
+	"cmp"
 	"encoding/json/jsontext"
 	"encoding/json/v2"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"cubist/cube"
@@ -118,6 +120,29 @@ func CommID(scope uint32) otf2.CommID { return otf2.CommID(2 * scope) }
 
 // TeamID is the ID that events have for the team at a position.
 func TeamID(position int) otf2.CommID { return otf2.CommID(2*position + 1) }
+
+// Add puts a process into the part. The first process of a world keeps the meetings for all on the node, narrowed to the
+// time that all of them were inside.
+func (p *Part) Add(process Process) {
+	for i := range p.Processes {
+		if first := &p.Processes[i]; len(first.Meetings) > 0 && first.Ranks == process.Ranks && first.Rank != process.Rank &&
+			first.Started < process.Latest && process.Started < first.Latest {
+			first.Meetings, process.Meetings = narrowed(first.Meetings, process.Meetings), nil
+		}
+	}
+	p.Processes = append(p.Processes, process)
+}
+
+func narrowed(meetings, others []Meeting) []Meeting {
+	meetings = slices.Clone(meetings)
+	for i, m := range meetings {
+		at, found := slices.BinarySearchFunc(others, m.Number, func(o Meeting, n uint32) int { return cmp.Compare(o.Number, n) })
+		if found && others[at].Enter <= m.Leave && m.Enter <= others[at].Leave {
+			meetings[i] = Meeting{m.Number, max(m.Enter, others[at].Enter), min(m.Leave, others[at].Leave)}
+		}
+	}
+	return meetings
+}
 
 // Save replaces the part's file.
 func (p *Part) Save(path string) error {

@@ -1,9 +1,11 @@
 package library
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -18,6 +20,11 @@ const (
 	maxStreams = 32
 	// checkpointEvery is how often a run that goes on is stored, and how long a failure to store one is waited out.
 	checkpointEvery = time.Minute
+	// checkpointShare keeps the storing of a large run from taking more than one part in this many of the time.
+	checkpointShare = 30
+
+	spoolFolder = "streams"
+	spoolLife   = 7 * 24 * time.Hour
 )
 
 var (
@@ -32,8 +39,9 @@ type stream struct {
 	*live.Stream
 	id string
 
-	stored live.Glance // how the run stood when it last was; these two are guarded by the lock for storing
+	stored live.Glance // how the run stood when it last was; these are guarded by the lock for storing
 	tried  time.Time
+	took   time.Duration
 }
 
 // Stream returns the streamed run with an ID. A new one takes the place of the oldest that is over, if need be.
@@ -64,15 +72,32 @@ func (l *Library) Stream(id, title string, sender Sender) (*live.Stream, error) 
 		}
 		l.release(l.runs.streams[at])
 	}
-	s := &stream{Stream: live.NewStream(), id: id, tried: time.Now()}
+	s := &stream{Stream: live.NewStream(l.spoolOf(id, sender)), id: id, tried: time.Now()}
 	l.runs.streams = append(l.runs.streams, s)
 	e.stream, e.State, e.listed = s.Stream, "", true
 	l.put(e)
 	return s.Stream, nil
 }
 
+// spoolOf returns the folder in which a streamed run's pieces outlast the server, or "". It removes those of runs that
+// never came back.
+func (l *Library) spoolOf(id string, sender Sender) string {
+	if !l.db.Durable() || l.store.temporary {
+		return ""
+	}
+	all := filepath.Join(l.store.dir, spoolFolder)
+	entries, _ := os.ReadDir(all) // there may be none yet
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > spoolLife {
+			_ = os.RemoveAll(filepath.Join(all, entry.Name())) // it only takes room
+		}
+	}
+	return filepath.Join(all, fmt.Sprintf("%x", sha256.Sum224(fmt.Appendln(nil, id, sender.ID))))
+}
+
 // release lets go of a stream. Its experiment stays if it has been stored.
 func (l *Library) release(s *stream) {
+	s.DropSpool()
 	l.runs.streams = slices.DeleteFunc(l.runs.streams, func(other *stream) bool { return other == s })
 	if known := l.get(s.id); known != nil {
 		e := *known
@@ -100,10 +125,15 @@ func (l *Library) storeStreams(closing bool) {
 		g := s.Glance()
 		l.noteState(s, g)
 		ended := g.State != pieces.Running && g.State != s.stored.State && !l.failedToStore(s)
-		if l.db.Durable() && g.State != "" && g != s.stored && (ended || closing || time.Since(s.tried) > checkpointEvery) {
+		due := ended || closing || time.Since(s.tried) > max(checkpointEvery, checkpointShare*s.took)
+		start := time.Now()
+		if s.Spool(due); l.db.Durable() && g.State != "" && g != s.stored && due {
 			err := guarded(func() error { return l.storeStream(s) })
-			if s.tried = time.Now(); err == nil {
+			if s.tried, s.took = time.Now(), time.Since(start); err == nil {
 				s.stored = g
+			}
+			if s.stored.State == pieces.Finished {
+				s.DropSpool()
 			}
 			l.noteProblem(s, err)
 		}
@@ -166,7 +196,7 @@ func (l *Library) storeStream(s *stream) error {
 	l.changing.Lock()
 	defer l.changing.Unlock()
 	known := l.get(s.id)
-	// After a restart, the nodes that had ended do not send again.
+	// After a restart, the nodes come back one by one.
 	if known == nil || known.stream != s.Stream || summary.Processes < known.contents.Processes {
 		return nil
 	}

@@ -1,6 +1,7 @@
 package library
 
 import (
+	"bytes"
 	"errors"
 	"testing"
 
@@ -14,11 +15,9 @@ func TestAStreamedRunOutlastsItsServer(t *testing.T) {
 	send := func(l opened) {
 		t.Helper()
 		node.Update()
-		frame, err := node.Piece.Whole().Frame()
-		must(t, err)
 		stream, err := l.Stream("run-1", "heat", ada)
 		must(t, err)
-		must(t, stream.Feeder("a").Feed(frame))
+		must(t, stream.Feeder("a").Feed(bytes.NewReader(piecestest.Frame(t, &node.Piece, nil))))
 		l.StoreStreams()
 	}
 	expect := func(l opened, state pieces.State, seconds float64) {

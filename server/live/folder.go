@@ -8,6 +8,8 @@ import (
 	"os"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"cubist/cube/pieces"
 )
 
@@ -29,19 +31,32 @@ func (f *folder) poll() (map[string]*pieces.Piece, error) {
 	} else if fault != nil {
 		return maps.Clone(f.latest), fault
 	}
-	followers, latest := map[string]*pieces.Follower{}, map[string]*pieces.Piece{}
-	for _, path := range paths {
-		followers[path] = cmp.Or(f.followers[path], &pieces.Follower{Path: path})
-		changed, err := followers[path].Poll()
-		if fault = cmp.Or(fault, err); changed {
-			latest[path] = followers[path].Piece.Clone()
-		} else if known := f.latest[path]; known != nil {
-			latest[path] = known
+	followers, states := map[string]*pieces.Follower{}, make([]*pieces.Piece, len(paths))
+	var reading errgroup.Group
+	reading.SetLimit(pieces.Readers)
+	for i, path := range paths {
+		follower := cmp.Or(f.followers[path], &pieces.Follower{Path: path})
+		followers[path], states[i] = follower, f.latest[path]
+		reading.Go(func() error {
+			changed, err := follower.Poll()
+			if changed {
+				states[i] = new(follower.Piece)
+			}
+			return err
+		})
+	}
+	fault = reading.Wait()
+	latest := map[string]*pieces.Piece{}
+	for i, path := range paths {
+		if states[i] != nil {
+			latest[path] = states[i]
 		}
 	}
 	f.followers, f.latest = followers, latest
 	return latest, fault
 }
+
+func (*folder) interval(pace pieces.Pace) time.Duration { return pace.Save }
 
 // A Glance is what can be told of a run without assembling it.
 type Glance struct {
@@ -62,6 +77,7 @@ func GlanceAt(dir string) (g Glance) {
 		}
 		_ = file.Close()
 	}
+	// The nodes of a large run save seldom, but not all at one moment.
 	if time.Since(g.Written) < leastSilence {
 		g.State = pieces.Running
 	}

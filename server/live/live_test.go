@@ -1,9 +1,11 @@
 package live
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
@@ -56,9 +58,9 @@ func TestARunIsKilledWhileItsPiecesStayTheSame(t *testing.T) {
 		want(run, "killed")
 		want(Follow(dir), "killed")
 
-		late := node.Spend(0, "main", 1).Update()
-		late.Time = late.Time.Add(-time.Hour) // its host's clock is wrong
-		if err := file.Write(&node.Piece, late); err != nil {
+		node.Spend(0, "main", 1).Update()
+		node.Piece.Time = node.Piece.Time.Add(-time.Hour) // its host's clock is wrong
+		if err := file.Write(&node.Piece); err != nil {
 			t.Fatal(err)
 		}
 		want(run, "live")
@@ -91,11 +93,8 @@ func TestTheLastFewSecondsLeaveOutTheEarlierOnes(t *testing.T) {
 }
 
 func TestARunWithoutCallsOrMetricsIsShown(t *testing.T) {
-	node, stream := piecestest.NewNode(t, "a", 1, 0), NewStream()
-	frame, _ := (&pieces.Update{Whole: true, Time: time.Now(), Processes: node.Processes}).Frame()
-	if err := stream.Feeder("a").Feed(frame); err != nil {
-		t.Fatal(err)
-	}
+	node, stream := piecestest.NewNode(t, "a", 1, 0), NewStream("")
+	send(t, stream, "a", &pieces.Piece{Processes: node.Processes})
 	profile, err := stream.Now()
 	if err != nil {
 		t.Fatal(err)
@@ -107,39 +106,87 @@ func TestARunWithoutCallsOrMetricsIsShown(t *testing.T) {
 	}
 }
 
-func TestAStreamIsBounded(t *testing.T) {
-	frame := func(u *pieces.Update) []byte {
-		encoded, err := u.Frame()
-		if err != nil {
-			t.Fatal(err)
-		}
-		return encoded
+func send(t *testing.T, stream *Stream, name string, piece *pieces.Piece) {
+	t.Helper()
+	if err := stream.Feeder(name).Feed(bytes.NewReader(piecestest.Frame(t, piece, nil))); err != nil {
+		t.Fatal(err)
 	}
-	node, stream := piecestest.NewNode(t, "a", 1, 0), NewStream()
-	feeder, first := stream.Feeder("a"), node.Spend(0, "main", 1).Update()
-	whole := frame(node.Piece.Whole())
-	huge := node.Piece.Whole()
-	huge.Processes = []pieces.Process{{Threads: make([]pieces.Thread, 4096)}}
-	huge.Calls = append(huge.Calls, make([]pieces.Call, 4096)...)
+}
+
+func TestAStreamIsBounded(t *testing.T) {
+	node, stream := piecestest.NewNode(t, "a", 1, 0), NewStream("")
+	stream.room = 1 << 20
+	node.Spend(0, "main", 1).Update()
+	feeder, first := stream.Feeder("a"), node.Piece
+	node.Spend(0, "main/solve", 1).Update()
+	second := node.Piece
+	node.Spend(0, "main/solve/deeper", 1).Update()
+	var huge pieces.Piece
+	if err := huge.Apply(&pieces.Update{
+		Definitions: second.Definitions, Processes: []pieces.Process{{Threads: make([]pieces.Thread, 1<<14)}},
+	}); err != nil {
+		t.Fatal(err)
+	}
+	whole, next := piecestest.Frame(t, &first, nil), piecestest.Frame(t, &second, &first)
 	for _, step := range []struct {
 		feeder *Feeder
 		frame  []byte
 		want   string
 	}{
-		{feeder, frame(first), "must start with the whole"},
+		{feeder, next, "start with the whole"},
 		{feeder, whole[:len(whole)-1], "one whole frame"},
+		{feeder, slices.Concat(whole, next), "one whole frame"},
 		{feeder, whole, ""},
-		{feeder, frame(&pieces.Update{Changes: []pieces.Change{{Call: 9}}}), "does not define"},
-		{feeder, frame(huge), "too large"},
+		{feeder, piecestest.Frame(t, &node.Piece, &second), "does not define"},
+		{feeder, piecestest.Frame(t, &huge, nil), "too large"},
 		{stream.Feeder("a"), whole, ""},
-		{feeder, frame(node.Spend(0, "main", 1).Update()), "another connection"},
+		{feeder, next, "another connection"},
 	} {
-		err := step.feeder.Feed(step.frame)
+		err := step.feeder.Feed(bytes.NewReader(step.frame))
 		if (err == nil) != (step.want == "") || err != nil && !strings.Contains(err.Error(), step.want) {
 			t.Errorf("got %v, want %q", err, step.want)
 		}
 	}
-	if all, _ := stream.poll(); all["a"].Sum(pieces.Time) != 1 || len(all["a"].Calls) != 1 {
-		t.Errorf("what was refused made it %+v", all["a"])
+	if all, _ := stream.poll(); len(all) != 1 || all[feeder.name].Sum(pieces.Time) != 1 || len(all[feeder.name].Calls) != 1 {
+		t.Errorf("what was refused made it %+v", all)
 	}
+}
+
+func TestSilentNodesAreStaleAndOutlastTheServer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		spool := t.TempDir()
+		stream := NewStream(spool)
+		a, b, c := piecestest.NewNode(t, "a", 6, 0), piecestest.NewNode(t, "b", 6, 1, 2), piecestest.NewNode(t, "c", 6, 3)
+		work := func(name string, node *piecestest.Node) {
+			node.Spend(0, "main", 1).Update()
+			send(t, stream, name, &node.Piece)
+		}
+		want := func(note string) {
+			t.Helper()
+			if status := page(t, stream.Run, "").Status; status.Label != "live" || status.Note != note {
+				t.Errorf("got %s, %q, want %q", status.Label, status.Note, note)
+			}
+		}
+		silent := time.Now().Format(time.TimeOnly)
+		work("a", a)
+		work("b", b)
+		work("c", c.End(pieces.Finished))
+		want("")
+		for range 2 {
+			work("a", a)
+			page(t, stream.Run, "")
+		}
+		work("a", a)
+		want("Stale: ranks 1–2 on b, with no news since " + silent + ". Nothing has come from ranks 4–5.")
+
+		stream.Spool(false)
+		stream = NewStream(spool)
+		work("a", a.End(pieces.Finished))
+		const gaps = "4 of 6 processes were not measured to their end " +
+			"(last heard after 1.00 s: ranks 1–2 on b; never heard: ranks 4–5)."
+		time.Sleep(leastSilence)
+		if status := page(t, stream.Run, "").Status; status.Label != "incomplete" || status.Note != gaps {
+			t.Errorf("got %+v", status)
+		}
+	})
 }

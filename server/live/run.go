@@ -5,11 +5,11 @@ package live
 
 import (
 	"errors"
-	"fmt"
 	"maps"
 	"math"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"cubist/cube"
@@ -22,10 +22,7 @@ const (
 	lookEvery = 100 * time.Millisecond
 	// lookAtKilledEvery spares the file system, since a page may stay open for days.
 	lookAtKilledEvery = 2 * time.Second
-	// leastSilence is how long a piece must stay the same to be taken for killed. Collectors write several times a
-	// second, even if nothing happens.
-	leastSilence = 10 * time.Second
-	recentSpan   = 5 // seconds
+	recentSpan        = 5 // seconds
 )
 
 // ErrNotStarted is the error for a run that has nothing to show yet.
@@ -35,6 +32,8 @@ var ErrNotStarted = errors.New("nothing has been measured yet")
 type source interface {
 	// poll returns all pieces by name. One that has not changed is the same as before, and none changes afterwards.
 	poll() (map[string]*pieces.Piece, error)
+	// interval returns how often a piece is meant to come this way.
+	interval(pieces.Pace) time.Duration
 }
 
 // A Run is safe for concurrent use.
@@ -45,19 +44,14 @@ type Run struct {
 	looked, next time.Time
 	heard        map[string]heard
 	past         []past // about one a second, the oldest first
-	visits       float64
-	visited      float64 // the elapsed time at which visits last grew
+	askedRecent  atomic.Pointer[time.Time]
+	began        time.Time // when the first piece was heard
+	visited      float64   // the elapsed time at which visits last grew
 
 	state   pieces.State
+	note    string
 	profile *explore.Profile
 	err     error
-}
-
-// heard is the latest of a piece.
-type heard struct {
-	piece    *pieces.Piece
-	at       time.Time // by this host's clock
-	patience time.Duration
 }
 
 type past struct {
@@ -73,7 +67,7 @@ func (r *Run) Now() (*explore.Profile, error) {
 		r.look(start)
 		// A huge run is read less often, so that a core is left for the clicks.
 		pause := max(lookEvery/2, 2*time.Since(start))
-		if r.state == pieces.Killed {
+		if r.state == pieces.Killed || r.state == pieces.Lost {
 			pause = max(pause, lookAtKilledEvery)
 		}
 		r.looked, r.next = start, start.Add(pause)
@@ -89,30 +83,37 @@ func Changes() *time.Ticker { return time.NewTicker(lookEvery) }
 
 func (r *Run) look(now time.Time) {
 	all, err := r.source.poll()
-	changed := r.hear(all, now)
+	news := r.hear(all, now)
 	names := slices.Sorted(maps.Keys(all))
 	run := inOrder(all, names)
 	state, note := r.judge(run, now)
 	if r.err = err; err == nil {
 		r.err = ErrNotStarted
 	}
+	if !news.changed && state == r.state && note == r.note && r.profile != nil {
+		return
+	}
 	// A launcher comes before its ranks, and would be shown only to vanish.
-	if members := run.Members(); members == nil || members[0].Idle && state == pieces.Running {
+	members := run.Members()
+	if members == nil || members[0].Idle && state == pieces.Running {
 		r.profile, r.past = nil, nil
 		return
 	}
-	if !changed && state == r.state && r.profile != nil {
-		return
-	}
-	progress := explore.Progress{State: state, Elapsed: elapsed(run), Note: note}
-	if r.state = state; state == pieces.Running {
-		earlier := r.remember(past{progress.Elapsed, all})
-		progress.Stalled, progress.Span = r.stalled(run, progress.Elapsed), progress.Elapsed-earlier.elapsed
-		progress.Recent = func() *cube.Experiment { return run.AssembleSince(inOrder(earlier.pieces, names)) }
+	progress := explore.Progress{State: state, Elapsed: elapsed(members), Note: note}
+	if r.state, r.note = state, note; state == pieces.Running {
+		if news.visited {
+			r.visited = progress.Elapsed
+		}
+		earlier := r.remember(past{progress.Elapsed, all}, members[0].Piece.Pace())
+		progress.Stalled, progress.Span = progress.Elapsed-r.visited, progress.Elapsed-earlier.elapsed
+		progress.Recent = func() *cube.Experiment {
+			r.askedRecent.Store(new(time.Now()))
+			return run.GlimpseSince(inOrder(earlier.pieces, names))
+		}
 	} else {
 		r.past = nil
 	}
-	r.profile = explore.NewLiveProfile(run.Assemble(), progress)
+	r.profile = explore.NewLiveProfile(run.Glimpse(), progress)
 }
 
 func inOrder(byName map[string]*pieces.Piece, names []string) (run pieces.Run) {
@@ -122,67 +123,28 @@ func inOrder(byName map[string]*pieces.Piece, names []string) (run pieces.Run) {
 	return run
 }
 
-// hear takes note of when each piece last changed, and reports whether any has.
-func (r *Run) hear(all map[string]*pieces.Piece, now time.Time) (changed bool) {
-	before := r.heard
-	r.heard = make(map[string]heard, len(all))
-	for name, piece := range all {
-		h := before[name]
-		if h.piece != piece {
-			// A collector that is slow to write gets more time.
-			if h.patience = leastSilence; h.piece != nil && now.Sub(r.looked) < leastSilence {
-				h.patience = max(leastSilence, 3*piece.Time.Sub(h.piece.Time))
-			}
-			// The piece changed since the last look, whatever its host's clock says.
-			h.piece, h.at, changed = piece, between(r.looked, piece.Time, now), true
-		}
-		r.heard[name] = h
-	}
-	return changed || len(before) != len(all)
-}
-
-func between(first, t, last time.Time) time.Time {
-	switch {
-	case t.Before(first):
-		return first
-	case t.After(last):
-		return last
-	}
-	return t
-}
-
-// judge tells whether the run goes on. If it takes the run for killed by its silence, it says why.
-func (r *Run) judge(run pieces.Run, now time.Time) (state pieces.State, note string) {
-	var latest time.Time
-	expected := run.MissingRanks() > 0 && !run.Has(pieces.Killed)
-	for _, h := range r.heard {
-		if now.Sub(h.at) < h.patience && (expected || (pieces.Run{h.piece}).Has(pieces.Running)) {
-			return pieces.Running, ""
-		}
-		if h.at.After(latest) {
-			latest = h.at
-		}
-	}
-	switch {
-	case run.Complete():
-		return pieces.Finished, ""
-	case run.Has(pieces.Running):
-		note = fmt.Sprintf("No news since %s: the run was killed, or is out of reach.", latest.Format("2006-01-02 15:04:05"))
-	}
-	return pieces.Killed, note
-}
-
-func elapsed(run pieces.Run) (seconds float64) {
-	members := run.Members()
-	first := slices.MinFunc(members, func(a, b pieces.Member) int { return a.Started.Compare(b.Started) })
+// elapsed compares no two hosts' clocks, which may differ.
+func elapsed(members []pieces.Member) (seconds float64) {
+	first := map[string]time.Time{}
 	for _, m := range members {
-		seconds = max(seconds, m.Started.Sub(first.Started).Seconds()+m.Seconds)
+		if known, ok := first[m.Host]; !ok || m.Started.Before(known) {
+			first[m.Host] = m.Started
+		}
+	}
+	for _, m := range members {
+		seconds = max(seconds, m.Started.Sub(first[m.Host]).Seconds()+m.Seconds)
 	}
 	return seconds
 }
 
-// remember keeps a state if it is due, and returns the earlier one that is nearest to being recentSpan old.
-func (r *Run) remember(now past) (earlier past) {
+// remember keeps a state if it is due, and returns the earlier one that is nearest to being recentSpan old. Each state
+// of a large run takes much memory, so it keeps fewer of those, and only while someone looks at the last few seconds.
+func (r *Run) remember(now past, pace pieces.Pace) (earlier past) {
+	every := max(1, 2*pace.Send.Seconds())
+	if asked := r.askedRecent.Load(); every > 1 && (asked == nil || time.Since(*asked) > time.Minute) {
+		r.past = nil
+		return earlier
+	}
 	miss := func(p past) float64 { return math.Abs(now.elapsed - p.elapsed - recentSpan) }
 	for len(r.past) > 1 && miss(r.past[1]) <= miss(r.past[0]) {
 		r.past = slices.Delete(r.past, 0, 1)
@@ -190,20 +152,8 @@ func (r *Run) remember(now past) (earlier past) {
 	if len(r.past) > 0 && miss(r.past[0]) < miss(earlier) { // which so far is the start of the run
 		earlier = r.past[0]
 	}
-	if len(r.past) == 0 || now.elapsed >= r.past[len(r.past)-1].elapsed+1 {
+	if len(r.past) == 0 || now.elapsed >= r.past[len(r.past)-1].elapsed+every {
 		r.past = append(r.past, now)
 	}
 	return earlier
-}
-
-// stalled returns for how long no call has been seen to begin.
-func (r *Run) stalled(run pieces.Run, elapsed float64) float64 {
-	visits := 0.0
-	for _, piece := range run {
-		visits += piece.Sum(pieces.Visits)
-	}
-	if visits != r.visits {
-		r.visits, r.visited = visits, elapsed
-	}
-	return elapsed - r.visited
 }

@@ -1,7 +1,10 @@
 package live
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
+	"io"
 	"maps"
 	"slices"
 	"sync"
@@ -11,18 +14,17 @@ import (
 	"cubist/cube/pieces"
 )
 
-// What one streamed run may take of the server's memory.
+// What one streamed run may take of the server.
 const (
-	MaxFrame  = 64 << 20
-	maxPieces = 4096
-	// maxCells bounds call paths × threads × metrics, which take 8 bytes each in an assembled state.
-	maxCells = 1 << 26
-	// maxText bounds the names and other definitions.
-	maxText = 256 << 20
+	MaxFrame  = 256 << 20
+	maxPieces = 1 << 16
+	// memoryShare is the part of the server's memory that the run's values and names may need. Viewers hold on to earlier
+	// states for a moment, so it takes more than that.
+	memoryShare = 4
 )
 
 var (
-	errTooLarge = errors.New("the profile is too large to stream; serve its directory instead")
+	errTooLarge = errors.New("the profile is too large for the server's memory; serve its directory on a larger one")
 	errNotFrame = errors.New("a message must be one whole frame")
 	errReplaced = errors.New("another connection sends this piece")
 )
@@ -30,29 +32,29 @@ var (
 // A Stream is a run whose collectors send their pieces. It is safe for concurrent use.
 type Stream struct {
 	*Run
+	spool spool
+	room  float64 // bytes
 
 	mutex    sync.Mutex
-	arrivals map[string]*arrival
+	arrivals map[string]arrival
+	size     pieces.Size
 	written  time.Time
 }
 
-// An arrival is a piece that is being sent.
+// An arrival is the latest state of a piece, with the time at which it came.
 type arrival struct {
-	piece  pieces.Piece
-	latest *pieces.Piece // a copy, or nil if the piece has changed since
+	piece  *pieces.Piece
 	feeder *Feeder
-	size
 }
 
-type size struct {
-	calls, threads, metrics int
-	defined, described      int // bytes: of all definitions, and of the processes
-}
-
-// NewStream returns a run without pieces.
-func NewStream() *Stream {
-	s := &Stream{arrivals: map[string]*arrival{}, written: time.Now()}
+// NewStream returns a run with the pieces that an earlier server has left in a folder. With "" it keeps none there.
+func NewStream(dir string) *Stream {
+	s := &Stream{arrivals: map[string]arrival{}, written: time.Now(), room: float64(usableMemory()) / memoryShare}
 	s.Run = &Run{source: s}
+	for name, piece := range s.spool.open(dir) {
+		s.size = s.sizeWith(name, piece)
+		s.arrivals[name] = arrival{piece: piece}
+	}
 	return s
 }
 
@@ -60,106 +62,92 @@ func NewStream() *Stream {
 type Feeder struct {
 	stream *Stream
 	name   string
-	fed    bool
+	piece  *pieces.Piece // nil before the first frame
 }
 
 // Feeder starts a connection for a piece. With its first frame it takes over from earlier ones.
-func (s *Stream) Feeder(name string) *Feeder { return &Feeder{stream: s, name: name} }
+func (s *Stream) Feeder(name string) *Feeder {
+	return &Feeder{stream: s, name: fmt.Sprintf("%x", sha256.Sum224([]byte(name)))} // which is fit to name a file
+}
 
-// Feed applies a frame. After an error the run is as it was.
-func (f *Feeder) Feed(frame []byte) error {
-	u, length, err := pieces.ParseFrame(frame)
-	if errors.Is(err, pieces.ErrPartial) || err == nil && length < len(frame) {
+// Feed applies a message, which is one frame. After an error the run is as it was.
+func (f *Feeder) Feed(message io.Reader) error {
+	next := new(pieces.Piece)
+	if f.piece != nil {
+		*next = *f.piece
+	}
+	if _, err := next.ReadFrame(message); errors.Is(err, pieces.ErrPartial) {
 		return errNotFrame
 	} else if err != nil {
 		return err
 	}
-	s := f.stream
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	a := s.arrivals[f.name]
-	switch {
-	case !f.fed && !u.Whole:
-		return errors.New("a connection must start with the whole piece")
-	case f.fed && a.feeder != f:
-		return errReplaced
-	case a == nil && len(s.arrivals) == maxPieces:
-		return errTooLarge
-	case a == nil:
-		a = new(arrival)
+	if more, _ := message.Read(make([]byte, 1)); more > 0 {
+		return errNotFrame
 	}
-	grown := a.after(u, length)
-	if !s.hasRoom(a, grown) {
-		return errTooLarge
-	}
-	if err := a.piece.Apply(u); err != nil {
+	next.Time = time.Now() // its host's clock may be wrong
+	if err := f.stream.admit(f, next); err != nil {
 		return err
 	}
-	a.size, a.feeder, a.latest = grown, f, nil
-	s.arrivals[f.name], s.written, f.fed = a, time.Now(), true
+	if f.piece = next; !(pieces.Run{next}).Has(pieces.Running) {
+		f.stream.spool.save(f.name, next) // its collector will not be there to send it again
+	}
 	return nil
 }
 
-// after returns the size that an update leads to. Threads that a later update leaves out still count, as their values
-// are kept.
-func (before size) after(u *pieces.Update, frameBytes int) size {
-	const changeBytes = 24
-	if u.Whole {
-		before = size{}
+func (s *Stream) admit(f *Feeder, piece *pieces.Piece) error {
+	const cellBytes, textGrowth = 8, 2
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	known, size := s.arrivals[f.name], s.sizeWith(f.name, piece)
+	switch {
+	case f.piece != nil && known.feeder != f:
+		return errReplaced
+	case known.piece == nil && len(s.arrivals) >= maxPieces, cellBytes*size.Cells()+textGrowth*float64(size.Text) > s.room:
+		return errTooLarge
 	}
-	after := size{
-		calls: before.calls + len(u.Calls), metrics: before.metrics + len(u.Metrics),
-		defined: before.defined, described: max(0, frameBytes-changeBytes*len(u.Changes)),
-	}
-	for _, process := range u.Processes {
-		after.threads += len(process.Threads)
-	}
-	after.threads = max(after.threads, before.threads)
-	if len(u.Calls)+len(u.Regions)+len(u.Metrics) > 0 {
-		after.defined += max(0, after.described-before.described)
-		after.described = min(after.described, before.described)
-	}
-	return after
+	s.arrivals[f.name], s.size, s.written = arrival{piece, f}, size, piece.Time
+	return nil
 }
 
-// hasRoom reports whether a piece may grow to a size. The nodes of a run have much the same call paths and metrics.
-func (s *Stream) hasRoom(growing *arrival, all size) bool {
-	for _, a := range s.arrivals {
-		if a != growing {
-			all.calls, all.metrics, all.threads = max(all.calls, a.calls), max(all.metrics, a.metrics), all.threads+a.threads
-			all.defined += a.defined + a.described
-		}
+// sizeWith returns the size of the run with a new state of a piece. Its nodes have much the same calls and metrics.
+func (s *Stream) sizeWith(name string, piece *pieces.Piece) pieces.Size {
+	var before pieces.Size
+	if known := s.arrivals[name].piece; known != nil {
+		before = known.Size()
 	}
-	cells := float64(all.calls) * float64(all.threads) * float64(all.metrics+1)
-	return all.defined+all.described <= maxText && cells <= maxCells
+	after := piece.Size()
+	return pieces.Size{
+		Calls: max(s.size.Calls, after.Calls), Metrics: max(s.size.Metrics, after.Metrics),
+		Threads: s.size.Threads + after.Threads - before.Threads, Text: s.size.Text + after.Text - before.Text,
+	}
+}
+
+func (s *Stream) latest() (all map[string]*pieces.Piece, written time.Time) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	all = make(map[string]*pieces.Piece, len(s.arrivals))
+	for name, a := range s.arrivals {
+		all[name] = a.piece
+	}
+	return all, s.written
 }
 
 func (s *Stream) poll() (map[string]*pieces.Piece, error) {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	all := map[string]*pieces.Piece{}
-	for name, a := range s.arrivals {
-		if a.latest == nil {
-			a.latest = a.piece.Clone()
-		}
-		all[name] = a.latest
-	}
+	all, _ := s.latest()
 	return all, nil
 }
 
+func (*Stream) interval(pace pieces.Pace) time.Duration { return pace.Send }
+
 // Glance tells how the run stands.
 func (s *Stream) Glance() Glance {
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	var run pieces.Run
-	for _, a := range s.arrivals {
-		run = append(run, &a.piece)
-	}
-	g := Glance{State: pieces.Killed, Written: s.written}
-	switch fresh := time.Since(s.written) < leastSilence; {
+	all, written := s.latest()
+	run, g := pieces.Run(slices.Collect(maps.Values(all))), Glance{State: pieces.Killed, Written: written}
+	switch {
 	case run == nil:
 		g.State = ""
-	case fresh && (run.Has(pieces.Running) || run.MissingRanks() > 0 && !run.Has(pieces.Killed)):
+	case !(heard{at: written, interval: run[0].Pace().Send}).silentFor(leastSilence, time.Now()) &&
+		(run.Has(pieces.Running) || run.Expects()):
 		g.State = pieces.Running
 	case run.Complete():
 		g.State = pieces.Finished
@@ -169,7 +157,7 @@ func (s *Stream) Glance() Glance {
 
 // Assemble returns all that has arrived by now as an experiment, or nil if that is nothing.
 func (s *Stream) Assemble() *cube.Experiment {
-	all, _ := s.poll() // a stream has no faults
+	all, _ := s.latest()
 	run := inOrder(all, slices.Sorted(maps.Keys(all)))
 	if run.Members() == nil {
 		return nil

@@ -21,7 +21,7 @@ type Progress struct {
 	// Recent returns what the last Span seconds have added, under the same numbering. It is nil once the run is over.
 	Recent func() *cube.Experiment
 	Span   float64
-	Note   string // why it is taken for killed
+	Note   string // which ranks are stale, or why it is taken for killed
 }
 
 // NewLiveProfile is [NewProfile] for one state of an experiment that may go on growing.
@@ -80,7 +80,7 @@ func (s *Session) status() *Status {
 		return nil
 	}
 	status := &Status{Label: "incomplete", Note: reason + ".", Heading: "Stopped in", Stops: s.whole.stops()}
-	if progress != nil {
+	if progress != nil && progress.State != pieces.Lost {
 		status.Label, status.Clock = "killed", clock(progress.Elapsed)
 		if progress.Note != "" {
 			status.Note = progress.Note
@@ -91,7 +91,7 @@ func (s *Session) status() *Status {
 
 func (s *Session) runningStatus(progress *Progress) *Status {
 	const noteworthy = 3 // seconds
-	status := &Status{Running: true, Paused: s.paused, Label: "live", Clock: clock(progress.Elapsed)}
+	status := &Status{Running: true, Paused: s.paused, Label: "live", Clock: clock(progress.Elapsed), Note: progress.Note}
 	if s.paused {
 		status.Label = "paused"
 	}

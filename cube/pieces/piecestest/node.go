@@ -82,7 +82,17 @@ func (n *Node) Update() *pieces.Update {
 // Write adds an update to a file.
 func (n *Node) Write(file *pieces.File) {
 	n.t.Helper()
-	if err := file.Write(&n.Piece, n.Update()); err != nil {
+	n.Update()
+	if err := file.Write(&n.Piece); err != nil {
 		n.t.Fatal(err)
 	}
+}
+
+// Frame returns the frame that leads to a piece from an earlier state, or from nothing.
+func Frame(t testing.TB, piece, earlier *pieces.Piece) (frame []byte) {
+	t.Helper()
+	if err := piece.Frame(earlier, func(lent []byte) error { frame = slices.Clone(lent); return nil }); err != nil {
+		t.Fatal(err)
+	}
+	return frame
 }

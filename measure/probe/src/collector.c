@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <string.h>
@@ -109,14 +110,12 @@ static bool send_message(int connection, char kind, int descriptor) {
   return sendmsg(connection, &message, MSG_NOSIGNAL) == 1;
 }
 
-bool announce(int segment_descriptor, char **environment) {
+/* Returns the connection that the message went out on, or -1. */
+static int tell_collector(char kind, int descriptor, char **environment) {
   for (int attempt = 0; attempt < 200; attempt++) {
     int connection = connect_to_collector();
-    if (connection >= 0) {
-      bool sent = send_message(connection, MESSAGE_STARTED, segment_descriptor);
-      close(connection);
-      if (sent) return true;
-    }
+    if (connection >= 0 && send_message(connection, kind, descriptor)) return connection;
+    if (connection >= 0) close(connection);
     int listener = open_socket(bind);
     if (listener < 0) {
       poll(NULL, 0, 5); /* another process has bound the name, and is about to listen */
@@ -124,20 +123,37 @@ bool announce(int segment_descriptor, char **environment) {
     }
     /* Connecting first means that the collector finds work when it starts. */
     connection = listen(listener, SOMAXCONN) ? -1 : connect_to_collector();
-    bool sent = connection >= 0 && send_message(connection, MESSAGE_STARTED, segment_descriptor);
-    if (connection >= 0) close(connection);
+    bool sent = connection >= 0 && send_message(connection, kind, descriptor);
     if (sent) start_collector(listener, environment);
+    else if (connection >= 0) close(connection);
     close(listener);
-    return sent;
+    return sent ? connection : -1;
   }
-  return false;
+  return -1;
 }
 
-void await_saving(void) {
-  struct pollfd answer = {.fd = connect_to_collector(), .events = POLLIN};
+bool announce(int segment_descriptor, char **environment) {
+  int connection = tell_collector(MESSAGE_STARTED, segment_descriptor, environment);
+  if (connection >= 0) close(connection);
+  return connection >= 0;
+}
+
+bool collector_is_gone(void) {
+  int error = errno, cancelling;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancelling);
+  int connection = open_socket(connect);
+  bool gone = connection < 0 && errno == ECONNREFUSED;
+  if (connection >= 0) close(connection);
+  pthread_setcancelstate(cancelling, NULL);
+  errno = error;
+  return gone;
+}
+
+/* If the collector was killed, a new one concludes the run with what that has left. */
+void await_saving(char **environment) {
+  struct pollfd answer = {.fd = tell_collector(MESSAGE_FINISHED, -1, environment), .events = POLLIN};
   if (answer.fd < 0) return;
   enum { STEP_MS = 10 }; /* signals cut a step short, and must not prolong the wait for ever */
-  bool sent = send_message(answer.fd, MESSAGE_FINISHED, -1);
-  for (int waited = 0; sent && waited < SAVE_TIMEOUT_MS && poll(&answer, 1, STEP_MS) <= 0;) waited += STEP_MS;
+  for (int waited = 0; waited < SAVE_TIMEOUT_MS && poll(&answer, 1, STEP_MS) <= 0;) waited += STEP_MS;
   close(answer.fd);
 }

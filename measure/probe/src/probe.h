@@ -38,7 +38,8 @@ int64_t start_time(void);
 /* collector.c */
 
 bool announce(int segment_descriptor, char **environment);
-void await_saving(void);
+bool collector_is_gone(void);
+void await_saving(char **environment);
 
 /* heap.c */
 

@@ -134,7 +134,7 @@ __attribute__((destructor(101))) static void finish(void) {
   int error = errno;
   if (self) stop_sampling(self);
   if (self) stop_counters(self);
-  if (__atomic_exchange_n(&segment->finished, now(), __ATOMIC_RELEASE) == 0) await_saving();
+  if (__atomic_exchange_n(&segment->finished, now(), __ATOMIC_RELEASE) == 0) await_saving(environment);
   errno = error;
 }
 

@@ -12,8 +12,8 @@
 
 /* A thread calls the collector after each stride. The slack is for the event that passes a checkpoint. */
 enum { STRIDE = RING_WORDS / 4, SLACK = 64 };
-/* It gives up on a collector that has taken nothing for about half a minute. */
-enum { NAP_NANOSECONDS = 100000, MAX_NAPS = 200000 };
+/* It gives up on a collector that has taken nothing for about half a minute, or is gone. */
+enum { NAP_NANOSECONDS = 100000, MAX_NAPS = 200000, LOOK_NAPS = 5000 };
 
 struct rings *rings;
 
@@ -66,7 +66,7 @@ static bool await_room(struct ring *r) {
     syscall(SYS_nanosleep, &(struct timespec){0, NAP_NANOSECONDS}, NULL); /* the function is a cancellation point */
     naps = tail == tail_of(r) ? naps + 1 : 0;
     tail = tail_of(r);
-    if (naps == MAX_NAPS) stop_tracing(STOPPED_BY_STALL);
+    if (naps == MAX_NAPS || (naps % LOOK_NAPS == LOOK_NAPS - 1 && collector_is_gone())) stop_tracing(STOPPED_BY_STALL);
     waited = true;
   }
   r->checkpoint = r->head + STRIDE;

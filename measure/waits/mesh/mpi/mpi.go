@@ -26,7 +26,7 @@ const patience = 5 * time.Second
 // Launched reports whether this process is one of several that a launcher has started.
 func Launched() bool {
 	_, ranks := settings.LauncherRank(os.Getenv)
-	return ranks > 1
+	return ranks > 1 || !settings.SizeIsKnown(os.Getenv)
 }
 
 // Run calls work in each process of the job. If it fails in any, the links of all do, and the first process returns that
@@ -36,7 +36,7 @@ func Run(work func(mesh.Link) error) error {
 	defer runtime.UnlockOSThread()
 	rank, ranks := settings.LauncherRank(os.Getenv)
 	w, err := join(libraries())
-	if err == nil && w.size != ranks {
+	if err == nil && (w.size < ranks || w.size > ranks && settings.SizeIsKnown(os.Getenv)) {
 		w.leave()
 		err = fmt.Errorf("%s sees %d of the launcher's %d processes", w.library, w.size, ranks)
 	}

@@ -1,0 +1,5 @@
+//go:build !unix
+
+package probe
+
+func sameOwner(_, _ string) bool { return false }
