@@ -16,7 +16,7 @@ func jobIdentity(getenv func(string) string, hydraPort string) string {
 		}
 		return strings.Join(names, "\n")
 	}
-	job := values("SLURM_JOB_ID", "SLURM_RESTART_COUNT")
+	job := values("SLURM_JOB_ID", "SLURM_RESTART_COUNT") + "\n"
 	switch {
 	case getenv("OMPI_COMM_WORLD_RANK") != "" && getenv("OMPI_MCA_orte_precondition_transports") != "":
 		return values("PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports") // which is random

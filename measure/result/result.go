@@ -97,16 +97,16 @@ func Report(s settings.Settings, over bool, messages io.Writer) {
 		return
 	}
 	members := run.Members()
-	// A launcher whose ranks are all elsewhere is the only member.
-	elsewhere := s.Launches && (members == nil || members[0].Idle && members[0].Ranks == 0 && members[0].State == pieces.Finished)
-	if !slices.ContainsFunc(r.pieces, isRemote) && (s.Server != "" && elsewhere || run.Expects() && members != nil && members[0].MPI) {
-		host, _ := os.Hostname()
-		tellApart(messages, s, host)
-		return
-	}
 	if members == nil {
 		tell(messages, "nothing was measured")
 		return
+	}
+	// A launcher whose ranks are all elsewhere is the only member.
+	if first := members[0]; !slices.ContainsFunc(r.pieces, isRemote) &&
+		(first.MPI && run.Expects() || s.Server != "" && s.Launches && first.Idle && first.Ranks == 0) {
+		if tellApart(messages, s, first.Host); s.Server != "" {
+			return
+		}
 	}
 	e := run.Assemble()
 	if over && len(r.open()) > 0 {
@@ -117,7 +117,7 @@ func Report(s settings.Settings, over bool, messages io.Writer) {
 	summarize(messages, s, run, e)
 }
 
-// tellApart stands in for the summary where a directory has only its own node's part of the run.
+// tellApart explains a directory that has only its own node's part of the run.
 func tellApart(w io.Writer, s settings.Settings, host string) {
 	dir := text.ShellPath(s.Shown)
 	lines := []string{fmt.Sprintf("%s has only what ran on %s; nodes that do not share it have their own.", dir, host)}
