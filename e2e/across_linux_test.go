@@ -21,8 +21,12 @@ var fiveRanks = []int{1, 2, 1, 1}
 
 const fiveRanksTree = "n0: 0; n1: 1 2; n2: 3; n3: 4"
 
-func (c *cluster) buildRace(m mpi) {
-	c.must(m.cc, "-O1", ownProgram("hosts/relay_race.c"), "-o", "app")
+func (c *cluster) buildRace(m mpi, flags ...string) {
+	c.must(append([]string{m.cc, ownProgram("hosts/relay_race.c"), "-o", "app"}, flags...)...)
+	if m == mpich {
+		c.must("gcc", "-shared", "-fPIC", ownProgram("hosts/no_goodbye.c"), "-o", "no_goodbye.so")
+		c.enter = append(c.enter, "LD_PRELOAD="+sharedFolder+"/no_goodbye.so")
+	}
 }
 
 // wantLaps checks that some ranks have sent once in each lap, and the others never.
@@ -193,7 +197,7 @@ func (c *cluster) install() {
 
 func TestHostsThatShareOnlyAServer(t *testing.T) {
 	c := newCluster(t, "CUBIST_TOKEN="+libraryToken)
-	c.must(mpich.cc, "-finstrument-functions", ownProgram("hosts/relay_race.c"), "-o", "app")
+	c.buildRace(mpich, "-finstrument-functions")
 	c.install()
 	c.serve()
 	c.shell("n2", "mkdir /tmp/out && touch /tmp/out/profile.cubex") // from an earlier job on that node
