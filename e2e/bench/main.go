@@ -55,7 +55,7 @@ func main() {
 	case flag.NArg() == 2 && flag.Arg(0) == "analyze" && o.runs > 0:
 		err = o.withBinary(func(ctx context.Context, b *bench) error { return b.timeAnalysis(ctx, flag.Arg(1)) })
 	case flag.NArg() == 2 && flag.Arg(0) == "nodes":
-		err = o.simulate(context.Background(), flag.Arg(1))
+		err = o.withBinary(func(ctx context.Context, b *bench) error { return b.simulate(ctx, flag.Arg(1)) })
 	case flag.NArg() == 2 && flag.Arg(0) == "conclude": // a step of the last
 		err = conclude(flag.Arg(1))
 	default:

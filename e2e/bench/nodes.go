@@ -28,30 +28,21 @@ import (
 
 // simulate has simulated nodes send to a real server that a viewer watches, and then write to a directory. Everything
 // from a node's piece on is the code that a measured job runs.
-func (o *options) simulate(ctx context.Context, size string) error {
+func (b *bench) simulate(ctx context.Context, size string) error {
 	ranks, err := strconv.Atoi(size)
 	if err != nil || ranks <= 0 || ranks%ranksPerNode != 0 {
 		return fmt.Errorf("the ranks must be a multiple of %d", ranksPerNode)
-	}
-	scratch, err := os.MkdirTemp(o.dir, "cubist-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	binary := filepath.Join(scratch, "cubist")
-	if err := command("go", "build", "-o", binary, "cubist/cmd/cubist").only(ctx); err != nil {
-		return err
 	}
 	for _, way := range []struct {
 		name string
 		run  func(context.Context, *swarm, string, string) error
 	}{{"server", streamToServer}, {"directory", writeToDirectory}} {
-		if !o.only.MatchString(way.name) {
+		if !b.only.MatchString(way.name) {
 			continue
 		}
 		s, err := newSwarm(ranks)
 		if err == nil {
-			err = way.run(ctx, s, binary, filepath.Join(scratch, way.name))
+			err = way.run(ctx, s, b.binary, filepath.Join(filepath.Dir(b.binary), way.name))
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", way.name, err)

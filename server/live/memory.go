@@ -3,9 +3,9 @@ package live
 import (
 	"fmt"
 	"os"
-	"path"
 	"runtime/debug"
-	"strings"
+
+	"cubist/server/memory"
 )
 
 // usableMemory returns the bytes that this process may take: the least of the machine's memory, the limits of its
@@ -18,16 +18,8 @@ func usableMemory() int64 {
 	if _, err := fmt.Sscanf(string(total), "MemTotal: %d", &kibibytes); err == nil {
 		usable = kibibytes << 10
 	}
-	groups, _ := os.ReadFile("/proc/self/cgroup")
-	_, group, _ := strings.Cut(string(groups), "0::")
-	for group = path.Clean("/" + strings.TrimSpace(group)); ; group = path.Dir(group) {
-		limit, _ := os.ReadFile(path.Join("/sys/fs/cgroup", group, "memory.max"))
-		var bytes int64
-		if _, err := fmt.Sscan(string(limit), &bytes); err == nil {
-			usable = min(usable, bytes)
-		}
-		if group == "/" {
-			return min(usable, debug.SetMemoryLimit(-1))
-		}
+	if limit := memory.Limit(); limit > 0 {
+		usable = min(usable, limit)
 	}
+	return min(usable, debug.SetMemoryLimit(-1))
 }
