@@ -126,7 +126,8 @@ func TestHostsThatShareADirectory(t *testing.T) {
 func TestATracedJobOutlivesACollector(t *testing.T) {
 	c := newCluster(t)
 	c.buildRace(openMPI)
-	j := c.start(openMPI.across(fiveRanks, hostedBinary, "run", "-o", "out", "--trace", "--", "./app", "3", "go", "400000")...)
+	j := c.start(openMPI.across(fiveRanks, "-x", "CUBIST_CACHE",
+		hostedBinary, "run", "-o", "out", "--trace", "--", "./app", "3", "go", "400000")...)
 	c.until("all ranks", func() (string, bool) {
 		run, err := pieces.Read(c.path("out"))
 		return fmt.Sprint(err), len(slices.DeleteFunc(run.Members(), func(m pieces.Member) bool { return !m.MPI })) == 5

@@ -12,6 +12,7 @@ import (
 
 	"cubist/cube"
 	"cubist/cube/pieces"
+	"cubist/server/memory"
 )
 
 // What one streamed run may take of the server.
@@ -49,7 +50,7 @@ type arrival struct {
 
 // NewStream returns a run with the pieces that an earlier server has left in a folder. With "" it keeps none there.
 func NewStream(dir string) *Stream {
-	s := &Stream{arrivals: map[string]arrival{}, written: time.Now(), room: float64(usableMemory()) / memoryShare}
+	s := &Stream{arrivals: map[string]arrival{}, written: time.Now(), room: float64(memory.Limit()) / memoryShare}
 	s.Run = &Run{source: s}
 	for name, piece := range s.spool.open(dir) {
 		s.size = s.sizeWith(name, piece)
