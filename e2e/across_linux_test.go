@@ -128,9 +128,9 @@ func TestATracedJobOutlivesACollector(t *testing.T) {
 	c.buildRace(openMPI)
 	j := c.start(openMPI.across(fiveRanks, "-x", "CUBIST_CACHE",
 		hostedBinary, "run", "-o", "out", "--trace", "--", "./app", "3", "go", "400000")...)
-	c.until("all ranks", func() (string, bool) {
-		run, err := pieces.Read(c.path("out"))
-		return fmt.Sprint(err), len(slices.DeleteFunc(run.Members(), func(m pieces.Member) bool { return !m.MPI })) == 5
+	c.until("n1 to save its ranks", func() (string, bool) {
+		part := c.shell("n0", "cat out/pieces/n1-*"+tracing.Extension+" || :")
+		return part, strings.Count(part, `"MPI":true`) == 2
 	})
 	c.killCollector("n1", sharedFolder+"/out")
 	c.shell("n0", "touch go")
@@ -140,8 +140,10 @@ func TestATracedJobOutlivesACollector(t *testing.T) {
 		t.Errorf("the profile says %q, and the job:\n%s", reason, said)
 	}
 	c.wantLaps("out", 3, 0, 3, 4)
-	if trace, err := otf2.Open(c.path("out")); err != nil || len(trace.Processes) != 5 || trace.Properties[otf2.PartialProperty] == "" {
-		t.Errorf("the trace is not marked as partial: %v", err)
+	if trace, err := otf2.Open(c.path("out")); err != nil {
+		t.Error(err)
+	} else if len(trace.Processes) != 5 || trace.Properties[otf2.PartialProperty] == "" {
+		t.Errorf("the trace has %d processes, and says %q", len(trace.Processes), trace.Description)
 	}
 }
 
