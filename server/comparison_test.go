@@ -104,7 +104,7 @@ func TestARunIsComparedWhileItGrows(t *testing.T) {
 		return dir, node, file
 	}
 	finished, node, file := spend("finished", 8)
-	conclude(t, finished, node, file)
+	endRun(t, finished, node, file)
 	running, node, file := spend("running", 2)
 
 	s, query := startPair(t, finished, running)
@@ -115,7 +115,7 @@ func TestARunIsComparedWhileItGrows(t *testing.T) {
 	node.Spend(0, "main/solve", 3).Spend(0, "main/write", 1).Write(file)
 	o.await(`data-state="new"`)
 	node.Spend(0, "main/solve", 2.5)
-	conclude(t, running, node, file)
+	endRun(t, running, node, file)
 	o.await(`data-value="-0.5"`)
 }
 

@@ -87,7 +87,7 @@ func TestADirectoryIsFollowedToItsProfile(t *testing.T) {
 		t.Errorf("a click on solve gave %q", clicked.Fragments)
 	}
 
-	conclude(t, dir, node, file)
+	endRun(t, dir, node, file)
 	o.await(`aria-label="Progress" hidden`)
 	if page := s.asOwner(s.page + "?" + *clicked.Query); !strings.Contains(page.body, `<strong title="solve"`) {
 		t.Errorf("the link %s no longer selects solve", *clicked.Query)
@@ -104,7 +104,10 @@ func TestNodesStreamIntoOneRun(t *testing.T) {
 		target.Piece = host
 		node := piecestest.NewNode(t, host, 2, rank).Spend(0, "main", 20.25).End(pieces.Finished)
 		node.Update()
-		relay.Start(target, func(err error) { t.Error(err) }).Close(&node.Piece, time.Hour)
+		sender := relay.Start(target, func(err error) { t.Error(err) })
+		if sender.Send(&node.Piece); !sender.Close(time.Hour, false) {
+			t.Fatal("the server has not acknowledged the piece")
+		}
 	}
 	link := strings.TrimPrefix(target.WatchLink(), s.origin)
 	if page := s.get(link); strings.Contains(page.body+fmt.Sprint(page.header), s.access.home) {
@@ -122,14 +125,14 @@ func TestAStreamNeedsTheToken(t *testing.T) {
 	s, _ := startOne(t)
 	refusals := make(chan error, 1)
 	sender := relay.Start(relay.Target{Origin: s.origin, Token: "wrong", Run: "abc"}, func(err error) { refusals <- err })
-	defer sender.Close(new(pieces.Piece), 0)
+	defer sender.Close(0, false)
 	if err := <-refusals; !strings.Contains(err.Error(), "token") || len(s.library.All()) > 1 {
 		t.Error(err)
 	}
 }
 
-// conclude ends the only node of a run, as its collector would.
-func conclude(t *testing.T, dir string, node *piecestest.Node, file *pieces.File) {
+// endRun ends the only node of a run, as its collector would.
+func endRun(t *testing.T, dir string, node *piecestest.Node, file *pieces.File) {
 	t.Helper()
 	node.End(pieces.Finished).Update()
 	must(t, result.End(file, &node.Piece))

@@ -81,7 +81,7 @@ func streamToServer(ctx context.Context, s *swarm, binary, data string) error {
 	for round := range rounds {
 		if round == 2 { // all nodes have sent their definitions
 			viewer.Go(func() (err error) {
-				states, err = watch(watching, origin, s.started)
+				states, err = view(watching, origin, s.started)
 				return err
 			})
 		}
@@ -141,8 +141,8 @@ type shownState struct{ arrived, oldest float64 }
 
 var oldestReading = regexp.MustCompile(`data-value="([^"]+)"[^>]*>(?:<div[^>]*></div>)*<div class="name">` + clockTitle)
 
-// watch asks for each new state of the run's page as a browser does, until the context ends.
-func watch(ctx context.Context, origin string, started time.Time) (states []shownState, err error) {
+// view asks for each new state of the run's page as a browser does, until the context ends.
+func view(ctx context.Context, origin string, started time.Time) (states []shownState, err error) {
 	header := http.Header{"Authorization": {"Bearer " + swarmToken}}
 	socket := "ws" + strings.TrimPrefix(origin, "http") + "/e/" + relay.IDPrefix + "1/socket"
 	conn, answer, err := websocket.DefaultDialer.DialContext(ctx, socket, header)

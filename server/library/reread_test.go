@@ -1,6 +1,7 @@
 package library
 
 import (
+	"bytes"
 	"errors"
 	"path/filepath"
 	"slices"
@@ -68,8 +69,7 @@ func TestWatchedAndStreamedRunsOutlastABreak(t *testing.T) {
 		uncertain := l.Change(Edit{AddTags: []string{"kept"}}, id)
 		node := piecestest.NewNode(t, "a", 1, 0).Spend(0, "main", 2).End(pieces.Finished)
 		node.Update()
-		frame, err := node.Piece.Whole().Frame()
-		must(t, errors.Join(err, stream.Feeder("a").Feed(frame)))
+		must(t, stream.Feeder("a").Feed(bytes.NewReader(piecestest.Frame(t, &node.Piece, nil))))
 		if l.StoreStreams(); len(l.Problems()) != 1 {
 			t.Errorf("the problems are %v", l.Problems())
 		}
