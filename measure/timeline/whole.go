@@ -15,7 +15,7 @@ const (
 	// maxRare bounds the visits that count as rare, and rarity says of how many visits a region has one at most.
 	maxRare, rarity = 4096, 200
 	// Budgets are how many cells can be worked out from their events: between two steps of a zoom, and after the last.
-	roughBudget, sharpBudget = 12_000, 120_000
+	roughBudget, sharpBudget = 9_000, 120_000
 )
 
 // Whole is what is known once all of a trace has been read.

@@ -40,6 +40,7 @@ let spare;
 export class Sheet {
   /** @type {Uint32Array | undefined} the colours of a counter's values */
   ramp;
+  zeros = new Uint8Array(0);
 
   /**
    * @param {number} width
@@ -62,9 +63,9 @@ export class Sheet {
    * @returns {Uint8Array[]} all planes, with zeros for those that it lacks
    */
   planesOf({ planes = 0, columns = 0, offset = 0 }) {
-    const zeros = new Uint8Array(columns);
+    if (this.zeros.length < columns) this.zeros = new Uint8Array(columns);
     return Array.from({ length: highPlane + 1 }, (_, plane) =>
-      planes & (1 << plane) ? this.bytes.subarray(offset, (offset += columns)) : zeros,
+      planes & (1 << plane) ? this.bytes.subarray(offset, (offset += columns)) : this.zeros,
     );
   }
 
@@ -73,15 +74,17 @@ export class Sheet {
     const [planes, height, { pixels }, { width }] = [this.planesOf(lane), inner(lane), this, this.image];
     const charted = height >= (lane.type === "counter" ? chartHeight : stackedHeight);
     const column = new Uint32Array(charted ? height : 1); // from the bottom
-    const [scale, bottom] = [(lane.columns ?? 0) / width, (lane.y + height - 1) * width];
+    const [step, bottom] = [width / (lane.columns ?? 0), (lane.y + height - 1) * width];
     const paint =
       lane.type === "counter" ? this.counterPainter(planes, column) : this.regionPainter(lane, planes, column);
     const present = planes.filter((_, plane) => (lane.planes ?? 0) & (1 << plane));
-    for (let x = 0, painted = -1; x < width; x++) {
-      const at = Math.floor(x * scale);
-      if (painted < 0 || (at !== painted && differs(present, at, painted))) paint(at);
-      painted = at;
-      for (let y = 0; y < column.length; y++) pixels[bottom - y * width + x] = column[y];
+    for (let at = 0, x = 0; x < width; at++) {
+      if (at === 0 || differs(present, at, at - 1)) paint(at);
+      const end = Math.min(width, Math.ceil((at + 1) * step));
+      for (let y = 0, row = bottom; y < column.length; y++, row -= width) {
+        for (let i = x, pixel = column[y]; i < end; i++) pixels[row + i] = pixel;
+      }
+      x = end;
     }
     for (let y = column.length; y < height; y++) pixels.copyWithin(bottom - y * width, bottom, bottom + width);
   }

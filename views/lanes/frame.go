@@ -140,14 +140,16 @@ func (l *layout) window(r *Run) timeline.Window {
 	return w
 }
 
-// windowOf gives a thin lane half of the columns, and no spans.
+// windowOf gives a thin lane half of the columns, or a quarter until the sharp frame comes, and no spans.
 func (d *drawing) windowOf(lane *Lane) *timeline.Window {
 	const thin, labelled = 4, 9
 	w := d.windows[lane.Run]
 	if w.Narrowest = 5; lane.Height < labelled {
 		w.Narrowest = math.Inf(1)
 	}
-	if lane.Height < thin {
+	if lane.Height < thin && d.frame.Rough {
+		w.Columns = (w.Columns + 3) / 4
+	} else if lane.Height < thin {
 		w.Columns = (w.Columns + 1) / 2
 	}
 	w.Blur = timeline.BlurFor(len(d.lanes), w.Columns, d.Sharp)
