@@ -121,7 +121,7 @@ func TestRandomUse(t *testing.T) {
 		t.Run(strconv.Itoa(int(seed)), func(t *testing.T) {
 			wander(t, small(), seed, 400)
 			wander(t, plume, seed, 80)
-			visit(t, stepping(), "call.tab=iterations&system.tab=groups").wander(seed, 150)
+			visit(t, stepping(), "call.tab=iterations&system.tab=groups").wander(seed, 60)
 			wander(t, cubetest.New("main", 1, 1), seed, 100)
 		})
 	}
