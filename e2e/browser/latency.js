@@ -123,6 +123,7 @@ class Tour {
   }
 }
 
+const query = options.stored ? "&view=stored" : "";
 const browser = await launch();
 console.log(
   "| Profile | Inputs | Median | 95% | Longest | First use of a metric, longest | Scrolling frame, 95% | Frames with a gap | Memory |",
@@ -131,7 +132,10 @@ console.log("| --- ".repeat(9) + "|");
 for (const profile of profiles) {
   await using server = await serve([options.against ?? [], profile].flat());
   const link = options.against ? (await linksOf(server, 2)).together : server.url;
-  await using viewer = await Viewer.open(browser, link + (options.stored ? "&view=stored" : ""));
+  const asked = performance.now();
+  await (await fetch(link + query)).text(); // a file that comes from the disk can take longer than the browser waits
+  if (options.verbose) console.error("first page", Math.round(performance.now() - asked));
+  await using viewer = await Viewer.open(browser, link + query);
   await viewer.page.evaluate(stopwatch);
   const tour = new Tour(viewer);
   await tour.run();
