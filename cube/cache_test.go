@@ -57,3 +57,15 @@ func TestLargeResultsMakeRoomAndSmallOnesStay(t *testing.T) {
 		t.Errorf("took %d small and %d large reductions, want 1 and 6", small.asked.Load(), large.asked.Load())
 	}
 }
+
+func TestTheCacheKeepsToALowerLimit(t *testing.T) {
+	const limit = 4 << 20
+	defer LimitCache(cache.limit)
+	LimitCache(limit)
+	values := Cached(&counting{result: make([]float64, limit/8/4)})
+	for selection := range int32(8) {
+		if _, _ = values.ByCall(arrow.SetOf(selection)); cache.bytes > limit {
+			t.Fatalf("the cache holds %d bytes", cache.bytes)
+		}
+	}
+}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"log/slog"
 	"testing"
-	"time"
 
 	"cubist/server/catalogue"
 	"cubist/server/catalogue/postgrestest"
@@ -44,9 +43,7 @@ func TestAnUnansweredRemovalEndsOnlyThatPersonsVisits(t *testing.T) {
 		t.Fatal(err)
 	}
 	line.Down.Store(false)
-	for start := time.Now(); db.Available() != nil && time.Since(start) < time.Minute; {
-		time.Sleep(5 * time.Millisecond)
-	}
+	postgrestest.Await(t, func() bool { return db.Available() == nil })
 	for i := range stays.while {
 		if stays.while[i].Err() != nil || goes.while[i].Err() == nil || len(keeper.People()) != 2 {
 			t.Errorf("the people are %v, and their visits %v and %v", keeper.People(), stays.while[i].Err(), goes.while[i].Err())

@@ -18,9 +18,11 @@ import (
 
 const (
 	checkEvery, retryEvery = time.Second, 50 * time.Millisecond
-	// answerPatience is for connecting and for a ping, and workPatience for a query or a whole transaction.
-	answerPatience, workPatience = 10 * time.Second, time.Minute
+	// workPatience is for a query, or a whole transaction.
+	connectPatience, workPatience = 10 * time.Second, time.Minute
 )
+
+var pingPatience = 10 * time.Second
 
 var (
 	// ErrUnavailable is the error for what was not done because the database is away.
@@ -65,7 +67,9 @@ func dial(address *Address) (*link, error) {
 		return err
 	}
 	l := &link{address: address, alarm: make(chan struct{}, 1), stop: func() {}}
-	l.pool = stdlib.OpenDB(address.session(), stdlib.OptionBeforeConnect(refuseOthers), stdlib.OptionAfterConnect(claimOrClose))
+	never := func(context.Context, stdlib.ShouldPingParams) bool { return false } // pgx's own pings have no time limit
+	l.pool = stdlib.OpenDB(address.session(),
+		stdlib.OptionBeforeConnect(refuseOthers), stdlib.OptionAfterConnect(claimOrClose), stdlib.OptionShouldPing(never))
 	l.pool.SetMaxOpenConns(1)
 	return l, l.connect(context.Background())
 }
@@ -73,7 +77,7 @@ func dial(address *Address) (*link, error) {
 func (l *link) connect(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(context.WithValue(ctx, mayConnect{}, true), workPatience)
 	defer cancel()
-	return briefly(l.ping(ctx))
+	return briefly(l.pool.PingContext(ctx))
 }
 
 // ping waits for its turn for as long as it takes, but not for the answer.
@@ -83,7 +87,7 @@ func (l *link) ping(ctx context.Context) error {
 		return err
 	}
 	defer conn.Close()
-	ctx, cancel := context.WithTimeout(ctx, answerPatience)
+	ctx, cancel := context.WithTimeout(ctx, pingPatience)
 	defer cancel()
 	return conn.PingContext(ctx)
 }

@@ -49,7 +49,7 @@ func ParseAddress(address string) (*Address, error) {
 	} else if err != nil {
 		return nil, errors.New("the database’s URL, or a PG variable in the environment, has a setting that is not valid")
 	}
-	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, answerPatience)
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectPatience)
 	if config.ValidateConnect == nil {
 		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}

@@ -26,15 +26,6 @@ func refused(t *testing.T, dir, url, want string) {
 	}
 }
 
-func awaitBack(t *testing.T, db *DB) {
-	t.Helper()
-	for start := time.Now(); db.Available() != nil; time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > time.Minute {
-			t.Fatal("the database stays away")
-		}
-	}
-}
-
 func TestNoMessageHasThePassword(t *testing.T) {
 	nowhere := "host=" + t.TempDir()
 	for _, url := range []string{
@@ -110,10 +101,23 @@ func TestAfterABreakNothingIsDoneUntilTheCopiesAreRead(t *testing.T) {
 			t.Errorf("a query meanwhile gives %v", err)
 		}
 		line.Down.Store(false)
-		if awaitBack(t, db); <-counts != want {
+		if postgrestest.Await(t, func() bool { return db.Available() == nil }); <-counts != want {
 			t.Errorf("the reading does not find %d rows", want)
 		}
 	}
+}
+
+func TestADatabaseThatFallsSilentIsNoticed(t *testing.T) {
+	line, patience := postgrestest.NewLine(t, postgrestest.Only(t)), pingPatience
+	pingPatience = 50 * time.Millisecond
+	t.Cleanup(func() { pingPatience = patience })
+	db := openAt(t, t.TempDir(), line.URL)
+	line.Down.Store(true)
+	line.Silent.Store(true)
+	postgrestest.Await(t, func() bool { return db.Available() != nil })
+	line.Silent.Store(false)
+	line.Down.Store(false)
+	postgrestest.Await(t, func() bool { return db.Available() == nil })
 }
 
 func TestAnEmptiedDatabaseIsNotTakenForTheCatalogue(t *testing.T) {

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-	"time"
 
 	"cubist/cube/pieces"
 	"cubist/cube/pieces/piecestest"
@@ -25,16 +24,7 @@ func (l opened) unanswered(t *testing.T, line *postgrestest.Line, arrives bool, 
 		t.Fatalf("an upload meanwhile gives %v", err)
 	}
 	line.Down.Store(false)
-	await(t, func() bool { return l.db.Available() == nil })
-}
-
-func await(t *testing.T, condition func() bool) {
-	t.Helper()
-	for start := time.Now(); !condition(); time.Sleep(5 * time.Millisecond) {
-		if time.Since(start) > time.Minute {
-			t.Fatal("it has not happened after a minute")
-		}
-	}
+	postgrestest.Await(t, func() bool { return l.db.Available() == nil })
 }
 
 func TestAnUnansweredCommitEndsAsTheDatabaseHasIt(t *testing.T) {

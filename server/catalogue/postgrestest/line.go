@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"sync/atomic"
 	"testing"
+	"time"
 )
 
 // A Line leads to a test's database, and can break just as a commit passes.
@@ -16,6 +17,8 @@ type Line struct {
 	URL string
 	// Down keeps new connections from getting through. A break sets it.
 	Down atomic.Bool
+	// Silent loses all that clients send, and closes nothing.
+	Silent atomic.Bool
 
 	arrives atomic.Pointer[bool] // whether the commit that breaks the line does; nil if none is to
 }
@@ -45,6 +48,16 @@ func NewLine(t testing.TB, address string) *Line {
 // BreakAtCommit loses the answer to the next commit, or else the commit itself. Then the server is not told of the
 // break, as when a network fails.
 func (l *Line) BreakAtCommit(arrives bool) { l.arrives.Store(&arrives) }
+
+// Await waits for a condition, such as that the end of a break has been noticed.
+func Await(t testing.TB, condition func() bool) {
+	t.Helper()
+	for start := time.Now(); !condition(); time.Sleep(5 * time.Millisecond) {
+		if time.Since(start) > time.Minute {
+			t.Fatal("it has not happened after a minute")
+		}
+	}
+}
 
 func (l *Line) carry(client net.Conn, path string) {
 	defer client.Close()
@@ -79,6 +92,8 @@ func (l *Line) carry(client net.Conn, path string) {
 				return
 			}
 		}
-		_, _ = server.Write(buffer[:n]) // the reader notices a fault
+		if !l.Silent.Load() {
+			_, _ = server.Write(buffer[:n]) // the reader notices a fault
+		}
 	}
 }
