@@ -177,9 +177,10 @@ func (m *Model) At(p Point) Prediction {
 		f := &m.fits[i]
 		value, spread := f.at(p)
 		reach := studentsT(f.freedom) * math.Sqrt(f.variance*spread)
-		if at.Low, at.High = min(at.Low, value-reach), max(at.High, value+reach); i == 0 { // a sum lies beside its best fit
-			at.Low, at.High = min(at.Low, at.Value-reach), max(at.High, at.Value+reach)
+		if i == 0 && m.sum != nil { // it may be off either way by as much as one formula disagrees with it
+			value, reach = at.Value, reach+math.Abs(at.Value-value)
 		}
+		at.Low, at.High = min(at.Low, value-reach), max(at.High, value+reach)
 	}
 	if m.positive {
 		at.Low, at.High = max(0, at.Low), max(0, at.High)

@@ -91,6 +91,10 @@ func (s *Scaling) Charts() []*chart.Chart {
 	}, true}, true)
 	_, high = extent(efficiency)
 	efficiency.Name, efficiency.Title, efficiency.Y = "efficiency", "Efficiency", chart.Linear(0, high, "%")
+	if high > 100 && high < 125 { // noise about the ideal needs no further tick
+		efficiency.Y = chart.Linear(0, 100, "%")
+		efficiency.Y.High = high
+	}
 	efficiency.Subtitle = fmt.Sprintf("%s, in %s scaling", what, s.Law)
 	return []*chart.Chart{own.Draw(width, chartHeight), speedUp.Draw(width, chartHeight), efficiency.Draw(width, chartHeight)}
 }
