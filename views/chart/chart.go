@@ -121,10 +121,10 @@ func (p Plot) Draw(width, height float64) *Chart {
 		if s.Low != nil {
 			back := slices.Clone(s.Low)
 			slices.Reverse(back)
-			c.path("band", i, c.through(slices.Concat(s.High, back), true)+"Z")
+			c.path("band", i, "%sZ", c.through(slices.Concat(s.High, back), true))
 		}
 		for _, line := range s.Lines {
-			c.path(string(line.Kind), i, c.through(line.Through, false))
+			c.path(string(line.Kind), i, "%s", c.through(line.Through, false))
 		}
 	}
 	c.drawEvents()
