@@ -63,7 +63,7 @@ func (o *options) timeScalingPage(ctx context.Context, binary, folder string) er
 	if err != nil {
 		return err
 	}
-	// The server remembers what it has read and ranked, so each try has another order of runs, size or call path.
+	// The server remembers what it has read and fitted, so each first page has its runs in another order.
 	try := 0
 	for _, change := range []func() string{
 		func() string { ids = append(ids[1:], ids[0]); return "" },

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"cubist/cube/text"
+	"cubist/views/picture"
 )
 
 // An Axis maps values to a side of the plot.
@@ -58,13 +59,7 @@ func Linear(low, high float64, unit string) Axis {
 	if low == high {
 		high = low + max(1, math.Abs(low))
 	}
-	rough := (high - low) / roundTicks
-	step := math.Pow(10, math.Floor(math.Log10(rough)))
-	for _, factor := range []float64{2, 2.5, 2} { // 1, 2, 5, 10
-		if step < rough {
-			step *= factor
-		}
-	}
+	step := picture.RoundUp((high - low) / roundTicks)
 	first, last := math.Floor(low/step), math.Ceil(high/step)
 	a := Axis{Low: first * step, High: last * step}
 	for i := range int(min(last-first, 2*roundTicks)) + 1 {

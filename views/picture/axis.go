@@ -24,15 +24,15 @@ func (a axis) at(v float64) float64 { return a.from + (a.to-a.from)*(v-a.low)/(a
 
 // ticks returns round values that are at least some pixels apart.
 func (a axis) ticks(apart float64) (ticks []float64) {
-	step := roundUp((a.high - a.low) * apart / max(apart, math.Abs(a.to-a.from)))
+	step := RoundUp((a.high - a.low) * apart / max(apart, math.Abs(a.to-a.from)))
 	for i := math.Ceil(a.low / step); i*step <= a.high && stats.Defined(i*step) && len(ticks) < 100; i++ {
 		ticks = append(ticks, i*step)
 	}
 	return ticks
 }
 
-// roundUp returns the next of 1, 2, 5, 10, 20 and so on.
-func roundUp(v float64) float64 {
+// RoundUp returns the next of 1, 2, 5, 10, 20 and so on.
+func RoundUp(v float64) float64 {
 	power := math.Pow(10, math.Floor(math.Log10(v)))
 	for _, factor := range []float64{1, 2, 5} {
 		if factor*power >= v {

@@ -28,7 +28,7 @@ func (s *Sheet) Iterations(canvas Canvas, heading string, loop *behaviour.Loop) 
 	m.drawChart(axis{from: chartBottom, to: chartTop})
 
 	widest := textWidth(strconv.FormatInt(loop.Iterations[len(s.Lines)-1].Number, 10))
-	every := int(roundUp(max(1, (widest+16)*float64(m.lines.perCell)/m.lines.size)))
+	every := int(RoundUp(max(1, (widest+16)*float64(m.lines.perCell)/m.lines.size)))
 	for line, iteration := range loop.Iterations {
 		x := m.lines.offset(line) + m.lines.size/2
 		if line%every == 0 && x+widest/2 < m.Width {
