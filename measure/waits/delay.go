@@ -25,6 +25,7 @@ type claim struct {
 type court struct {
 	*partition
 	mail         *mesh.Mailbox[int64]
+	heard        int // sides in this round
 	own, arrived claim
 	words        []int64
 	profile      *profile
@@ -48,8 +49,9 @@ type causeWork struct {
 // Among so few, remembering the work of causes costs more than it saves.
 const fewProcesses = 4
 
-// wordsPerRound bounds the claims that are under way.
-const wordsPerRound = 1 << 16
+// A round lasts as long as its slowest partition, so each works out about as many sides of claims in it, be they its own
+// or those that it was sent. The words bound the mail.
+const sidesPerRound, wordsPerRound = 1 << 13, 1 << 18
 
 // findDelays charges each wait to the work that caused it.
 func (p *partition) findDelays() {
@@ -70,21 +72,21 @@ func (p *partition) findDelays() {
 // sit runs until no partition has a wait that is ready.
 func (c *court) sit() {
 	for vote := mesh.Busy; vote != mesh.Idle; {
-		const claimsPerRound = 1 << 14
-		for n := 0; n < claimsPerRound && c.mail.Posted() < wordsPerRound && c.heirs.anyReady(); {
+		for c.heard < sidesPerRound && c.mail.Posted() < wordsPerRound && c.heirs.anyReady() {
 			const together = 32
 			ready := c.heirs.takeReady(together)
 			c.fetch(ready)
 			for _, wait := range slices.Backward(ready) {
 				c.claim(wait)
 			}
-			n += len(ready)
+			c.heard += len(ready)
 		}
 		if vote = mesh.Idle; c.mail.Posted() > 0 || c.heirs.anyReady() {
 			vote = mesh.Busy
 		}
 		var in [][]int64
 		in, vote = c.mail.Swap(vote)
+		c.heard = 0
 		for _, words := range in {
 			for len(words) > 0 {
 				words = c.read(words)
@@ -148,6 +150,7 @@ func (c *court) claim(index int32) {
 
 // answer divides a wait between the work that its cause had in excess, and the waits of the cause itself.
 func (c *court) answer(cl *claim) {
+	c.heard++
 	cause := c.causeWork(cl)
 	for _, part := range cl.work {
 		c.waiters[part.call] = part.ticks
