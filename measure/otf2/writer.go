@@ -12,10 +12,10 @@ import (
 
 const (
 	eventChunkSize = 1 << 20
-	writeSize      = 256 << 10
+	writeSize      = 128 << 10
 )
 
-// A Writer streams the events of one location to its file. It holds about 256 KiB and keeps no file open. After
+// A Writer streams the events of one location to its file. It holds about 128 KiB and keeps no file open. After
 // each write to disk the file is complete, so a crash or a full disk loses only what came after it. The IDs in events
 // may be the location's own, if WriteDefinitions is given their Mapping.
 type Writer struct {
