@@ -71,6 +71,7 @@ func components(table *mat.Dense, columns []column, unit float64) (found [2]Comp
 type Fit struct {
 	Correlation      float64 // Pearson's; undefined if either value is the same throughout
 	Intercept, Slope float64
+	Pairs            int // that are defined
 }
 
 // Correlate fits a line to the pairs in which both values are defined.
@@ -84,10 +85,10 @@ func Correlate(x, y []float64) Fit {
 		}
 	}
 	if x, y = x[:n], y[:n]; !varies(x) || !varies(y) {
-		return Fit{cube.Undefined, cube.Undefined, cube.Undefined}
+		return Fit{cube.Undefined, cube.Undefined, cube.Undefined, n}
 	}
 	intercept, slope := stat.LinearRegression(x, y, nil, false)
-	return Fit{max(-1, min(1, stat.Correlation(x, y, nil))), intercept, slope}
+	return Fit{max(-1, min(1, stat.Correlation(x, y, nil))), intercept, slope, n}
 }
 
 // varies reports whether values differ by more than rounding.

@@ -189,7 +189,7 @@ func TestComponentsAgreeWithAFactorizationOfTheWholeTable(t *testing.T) {
 func TestCorrelationLeavesOutUndefinedPairs(t *testing.T) {
 	nan := math.NaN()
 	fit := Correlate([]float64{1, 2, nan, 3, 4, 9}, []float64{1, 3, 7, 2, 4, nan})
-	if math.Abs(fit.Correlation-0.8)+math.Abs(fit.Slope-0.8)+math.Abs(fit.Intercept-0.5) > 1e-12 {
+	if math.Abs(fit.Correlation-0.8)+math.Abs(fit.Slope-0.8)+math.Abs(fit.Intercept-0.5) > 1e-12 || fit.Pairs != 4 {
 		t.Errorf("got %+v", fit)
 	}
 	if fit = Correlate([]float64{1, 2}, []float64{5, 5}); !math.IsNaN(fit.Correlation) {

@@ -145,7 +145,7 @@ func (s *Session) scatter() *picture.Picture {
 	}
 	fit := s.remember("fit", func() behaviour.Fit { return behaviour.Correlate(*x, *y) }, x, y)
 	plot := picture.Scatter{
-		Heading: correlation(fit.Correlation, s.members()), Fit: &fit,
+		Heading: correlation(fit, s.members()), Fit: &fit,
 		X:       picture.Quantity{Title: metricTitle + " in " + callsTitle, Values: *x, Unit: unit},
 		Y:       picture.Quantity{Title: s.metricTitle() + " in " + s.callsTitle(), Values: *y, Unit: s.unit(0)},
 		Members: s.members(), Selected: s.selectedMembers(), Grouping: s.colouring(),
@@ -154,12 +154,12 @@ func (s *Session) scatter() *picture.Picture {
 		x, y, plot.X.Title, plot.Y.Title, plot.Selected, plot.Grouping, canvas)
 }
 
-func correlation(r float64, members *behaviour.Members) string {
-	if members.Len() < 3 {
+func correlation(fit behaviour.Fit, members *behaviour.Members) string {
+	if fit.Pairs < 3 {
 		return "Too few " + members.Noun() + "s for a correlation"
 	}
-	if !stats.Defined(r) {
+	if !stats.Defined(fit.Correlation) {
 		return "No correlation: a value is the same throughout"
 	}
-	return fmt.Sprintf("Correlation r = %.2f over %s", r, members.Count(members.Len()))
+	return fmt.Sprintf("Correlation r = %.2f over %s", fit.Correlation, members.Count(fit.Pairs))
 }
