@@ -30,8 +30,9 @@ type Model struct {
 	fits     []fit // the best, and then its rivals
 	positive bool  // no value was below zero, so no prediction is
 
-	sum   []summand // takes the place of the best fit, in a [Sum] of so many parts
-	parts int
+	sum     []summand // takes the place of the best fit, in a [Sum] of so many parts
+	parts   int
+	floored [][]share // the parts whose formulas can fall below zero
 }
 
 // A Prediction is a value with its band, which has the 95% intervals of the formula and of its rivals.
@@ -164,7 +165,7 @@ func (m *Model) Value(p Point) (value float64) {
 	for _, s := range m.summands() {
 		value += s.factor * s.at(p)
 	}
-	if m.positive {
+	if value += m.shortfall(p); m.positive {
 		return max(0, value)
 	}
 	return value

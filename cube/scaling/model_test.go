@@ -205,6 +205,18 @@ func TestASumKeepsWhatOneFormulaWouldMiss(t *testing.T) {
 	}
 }
 
+func TestAPartThatRunsOutTakesNothingFromASum(t *testing.T) {
+	d, runs := design(t, 1, ranks, nil)
+	work := measure(runs, rand.New(rand.NewPCG(1, 1)), 0, func(p Point) float64 { return 640/p[0] - 5 })
+	rest, whole := slices.Repeat([]float64{3}, len(runs)), make([]float64, len(runs))
+	sum := Sum(d.Fit(floats.AddTo(whole, work, rest)), []Ranked{{Model: d.Fit(work)}, {Model: d.Fit(rest)}})
+	for p, want := range map[float64]float64{64: 8, 4096: 3} {
+		if got := sum.Value(Point{p}); math.Abs(got-want) > 1e-9 {
+			t.Errorf("%s gives %g at %g, want %g", sum.Formula(), got, p, want)
+		}
+	}
+}
+
 func TestTooFewPoints(t *testing.T) {
 	if _, err := NewDesign([]string{"p"}, []Point{{1}, {2}, {2}, {2}}); err == nil || !strings.Contains(err.Error(), "2 values of p") {
 		t.Errorf("two sizes give %v", err)
