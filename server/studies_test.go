@@ -164,3 +164,19 @@ func TestATrendHasStepsOnlyAmongLikeRuns(t *testing.T) {
 		t.Errorf("by date, the steps are %+v", steps)
 	}
 }
+
+func TestAJobsNumberIsNoSizeButOtherMetadataIs(t *testing.T) {
+	folder := t.TempDir()
+	for i, p := range []int{2, 2, 2, 4} {
+		job := cube.Attr{Key: "Job", Value: fmt.Sprint(4711 + i)}
+		writeRun(t, folder, fmt.Sprint("same.r", i), 2, 1, 5, job)
+		writeRun(t, folder, fmt.Sprint("mixed.r", i), p, 1, 5, job, cube.Attr{Key: "Cells", Value: fmt.Sprint(10 << i)})
+	}
+	s := startSummarized(t, folder)
+	if page := s.asOwner("/scaling?app=same").body; !strings.Contains(page, "These runs show no scaling") {
+		t.Errorf("runs of one size give the page %s", page)
+	}
+	if got := s.decoded[scaled]("/api/scaling?app=mixed"); !strings.Contains(strings.Join(got.Warnings, ""), "differ in Cells count") {
+		t.Errorf("problems that count as repetitions get the warnings %q", got.Warnings)
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"cubist/cube"
 	"cubist/cube/compare"
@@ -75,6 +76,10 @@ func (s Size) Get(name string) (float64, bool) {
 // Telling adds to some parameters each that tells more runs apart. One that only follows another, as cells may follow
 // processes in weak scaling, is left out.
 func Telling(sizes []Size, names ...string) []string {
+	return telling(sizes, names, inAll(sizes, sizes[0].names()))
+}
+
+func telling(sizes []Size, names, candidates []string) []string {
 	distinct := func(names []string) int {
 		seen := map[string]bool{}
 		for _, s := range sizes {
@@ -87,7 +92,7 @@ func Telling(sizes []Size, names ...string) []string {
 		}
 		return len(seen)
 	}
-	for _, name := range inAll(sizes, sizes[0].names()) {
+	for _, name := range candidates {
 		if more := append(slices.Clip(names), name); distinct(more) > distinct(names) {
 			names = more
 		}
@@ -111,7 +116,7 @@ func inAll(sizes []Size, names []string) []string {
 func Candidates(sizes []Size) []string {
 	names := sizes[0].names()
 	for _, attr := range sizes[0].attrs {
-		if !slices.Contains(names, attr.Key) {
+		if !slices.Contains(names, attr.Key) && !isSerial(attr.Key) {
 			names = append(names, attr.Key)
 		}
 	}
@@ -119,6 +124,12 @@ func Candidates(sizes []Size) []string {
 		first, _ := sizes[0].Get(name)
 		return !slices.ContainsFunc(sizes, func(s Size) bool { value, _ := s.Get(name); return value != first })
 	})
+}
+
+// isSerial reports whether a field of the metadata only numbers runs, as "Job" and "run_id" do.
+func isSerial(key string) bool {
+	words := strings.FieldsFunc(strings.ToLower(key), func(r rune) bool { return !unicode.IsLetter(r) })
+	return !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(serials, word) })
 }
 
 // SizeRule says what [ParseSize] takes. Within these bounds no formula overflows.

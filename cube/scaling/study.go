@@ -78,7 +78,7 @@ func (s *Study) Values(parameter int) (values []float64) {
 
 // Caveats say why the values may mislead.
 func (s *Study) Caveats() (warnings []string) {
-	if mixed := Telling(s.Sizes, s.Parameters...); len(mixed) > len(s.Parameters) {
+	if mixed := telling(s.Sizes, s.Parameters, Candidates(s.Sizes)); len(mixed) > len(s.Parameters) {
 		warnings = append(warnings,
 			fmt.Sprintf("Runs that differ in %s count as repetitions of one point.", strings.Join(mixed[len(s.Parameters):], " and ")))
 	}
