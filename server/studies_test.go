@@ -180,3 +180,13 @@ func TestAJobsNumberIsNoSizeButOtherMetadataIs(t *testing.T) {
 		t.Errorf("problems that count as repetitions get the warnings %q", got.Warnings)
 	}
 }
+
+func TestTheLongestLineIsShownFirst(t *testing.T) {
+	folder := t.TempDir()
+	for _, at := range [][2]int{{1, 16}, {2, 16}, {4, 16}, {1, 32}, {1, 64}} {
+		writeRun(t, folder, fmt.Sprintf("app.p%d.size%d", at[0], at[1]), at[0], 1, float64(at[1]/at[0]))
+	}
+	if got := startSummarized(t, folder).decoded[scaled]("/api/scaling?app=app"); got.Law != "strong" || !near(got.Whole.Measured[2].SpeedUp, 17.0/5) {
+		t.Errorf("the whole is %+v", got)
+	}
+}

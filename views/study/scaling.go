@@ -124,8 +124,13 @@ func (s *Scaling) choosePoint() {
 			s.passOver(key, scaling.SizeRule)
 		}
 	}
-	seconds := s.Study.Values(1)
-	s.second = seconds[len(seconds)-1]
+	// Where each parameter was varied by itself, most values of the second have just one point.
+	seconds, longest := s.Study.Values(1), 0
+	for _, second := range seconds {
+		if points := len(s.Series(scaling.Whole, false, second)); points >= longest {
+			s.second, longest = second, points
+		}
+	}
 	if s.At[1] = s.second; len(s.Parameters) > 1 {
 		typed("line", &s.At[1])
 	}
