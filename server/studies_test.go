@@ -101,8 +101,9 @@ func TestScalingAgainstThreadsFollowsAmdahl(t *testing.T) {
 		!near(got.Whole.Measured[4].Efficiency, 13) {
 		t.Errorf("against a field of the metadata, it is %+v", got)
 	}
-	if got = s.decoded[scaled]("/api/scaling?app=app&over=mean"); !strings.Contains(strings.Join(got.Warnings, ""), "sum of its threads") {
-		t.Errorf("sums of threads get the warnings %q", got.Warnings)
+	if got = s.decoded[scaled]("/api/scaling?app=app&over=mean"); !strings.Contains(strings.Join(got.Warnings, ""), "sum of its threads") ||
+		got.Whole.Measured[4].SpeedUp != 0 {
+		t.Errorf("sums of threads give %+v", got)
 	}
 
 	writeRun(t, folder, "app.job16", 2, 16, 7)
@@ -188,5 +189,18 @@ func TestTheLongestLineIsShownFirst(t *testing.T) {
 	}
 	if got := startSummarized(t, folder).decoded[scaled]("/api/scaling?app=app"); got.Law != "strong" || !near(got.Whole.Measured[2].SpeedUp, 17.0/5) {
 		t.Errorf("the whole is %+v", got)
+	}
+}
+
+func TestAProgramThatDoesNotScaleIsNotJustCalledEfficient(t *testing.T) {
+	folder := t.TempDir()
+	for p := 1; p <= 4; p *= 2 {
+		writeRun(t, folder, fmt.Sprint("app.p", p), p, 1, 9)
+	}
+	s := startSummarized(t, folder)
+	for query, want := range map[string]bool{"": true, "&law=weak": false} {
+		if got := s.decoded[scaled]("/api/scaling?app=app" + query).Warnings; strings.Contains(strings.Join(got, ""), "efficiency of 25%") != want {
+			t.Errorf("%q gets the warnings %q", query, got)
+		}
 	}
 }

@@ -82,12 +82,18 @@ func (s *Study) Caveats() (warnings []string) {
 		warnings = append(warnings,
 			fmt.Sprintf("Runs that differ in %s count as repetitions of one point.", strings.Join(mixed[len(s.Parameters):], " and ")))
 	}
-	threadsVary := slices.ContainsFunc(s.Sizes, func(size Size) bool { return size.named[Threads] != s.Sizes[0].named[Threads] })
-	if threadsVary && text.Symbol(s.Unit) == "s" && (s.Over == compare.Means || s.Over == compare.Maxima) {
+	if text.Symbol(s.Unit) == "s" && s.SumsUnlikeThreads() {
 		warnings = append(warnings, "The runs differ in threads, and a process counts as the sum of its threads. "+
 			"The mean of the main threads (elapsed) shows whether more threads help.")
 	}
 	return warnings
+}
+
+// SumsUnlikeThreads reports whether values add up more threads in some runs than in others.
+func (s *Study) SumsUnlikeThreads() bool {
+	threads := func(r Run) float64 { return s.Sizes[r.Index].named[Threads] }
+	return (s.Over == compare.Means || s.Over == compare.Maxima) &&
+		slices.ContainsFunc(s.Runs, func(r Run) bool { return threads(r) != threads(s.Runs[0]) })
 }
 
 // Model fits one call path, by its own value or with all below it. It is nil for one that is zero in all runs.

@@ -42,6 +42,7 @@ type Scaling struct {
 	Unlisted      int
 	ranking       []scaling.Ranked
 	sum           float64 // of all call paths at the point; undefined unless they add up
+	sumsThreads   bool    // and their number changes along the line
 
 	// Mistakes are the parts of the view that were passed over.
 	Mistakes []string
@@ -67,7 +68,7 @@ func NewScaling(g *Gathered, v View) (*Scaling, error) {
 		return nil, err
 	}
 	s.choosePoint()
-	s.Whole, s.Call = s.path(scaling.Whole), scaling.Whole
+	s.Whole, s.Call, s.sumsThreads = s.path(scaling.Whole), scaling.Whole, s.Along(s.second).SumsUnlikeThreads()
 	if s.Law = scaling.Law(v.Get("law")); s.Law != scaling.Strong && s.Law != scaling.Weak {
 		s.passOver("law", "strong or weak")
 		s.Law, s.Guessed = s.Whole.Series.Likeliest(), true
@@ -242,6 +243,8 @@ func (s *Scaling) NoSpeedUp() string {
 		return "Only a time has a speed-up."
 	case !s.Whole.Series.Gains():
 		return fmt.Sprintf("The cores do not change with %s, so there is no speed-up.", s.Parameters[0])
+	case s.sumsThreads:
+		return "A sum over more and more threads has no speed-up."
 	}
 	return ""
 }
@@ -313,6 +316,10 @@ func (s *Scaling) Remarks() (remarks []string) {
 		remarks = append(remarks, explore.Sentence(fitter.Unfit))
 	} else {
 		remarks = append(remarks, fitter.Design.Warnings...)
+	}
+	if last := s.Whole.Last(); s.Guessed && s.Law == scaling.Weak && s.NoSpeedUp() == "" {
+		remarks = append(remarks, fmt.Sprintf("The time does not fall with more cores, so the scaling is taken to be weak. "+
+			"If all runs solve one problem, it is strong, with an efficiency of %s.", Percent(s.Whole.Series.Efficiency(scaling.Strong, last.Mean, last.Cores))))
 	}
 	return append(remarks, s.Caveats()...)
 }
