@@ -35,6 +35,7 @@ func studyRoutes(s *Server) []route {
 // A cohort is the runs that a query names, one by one or by their application.
 type cohort struct {
 	reports []*library.Report
+	gone    int // of those that are named
 	frame   views.Study
 }
 
@@ -67,10 +68,9 @@ func (s *Server) withCohort(most int, handle func(http.ResponseWriter, *http.Req
 				c.frame.Remarks = append(c.frame.Remarks, fmt.Sprintf("These are the latest %d of %d runs.", most, len(ids)))
 			}
 		}
-		gone := 0
 		for _, id := range ids[:min(most, len(ids))] {
 			if report, err := s.find(r.Context(), id); err != nil {
-				gone++
+				c.gone++
 			} else if !slices.Contains(c.reports, report) {
 				c.reports = append(c.reports, report)
 			}
@@ -78,8 +78,8 @@ func (s *Server) withCohort(most int, handle func(http.ResponseWriter, *http.Req
 		if c.reports == nil {
 			fail(w, r, http.StatusNotFound, "There are no such runs", "They may have been renamed, moved or deleted.")
 			return
-		} else if gone > 0 {
-			c.frame.Remarks = append(c.frame.Remarks, fmt.Sprintf("Of the %d runs that the address names, only %d are still there.", len(ids), len(ids)-gone))
+		} else if c.gone > 0 {
+			c.frame.Remarks = append(c.frame.Remarks, fmt.Sprintf("Of the %d runs that the address names, only %d are still there.", len(ids), len(ids)-c.gone))
 		}
 		c.describe()
 		handle(w, r, c)
@@ -170,7 +170,7 @@ func (s *Server) scalingPage(w http.ResponseWriter, r *http.Request, c cohort) {
 
 // refuseMistakes answers a script whose query a page would forgive, and reports whether it has.
 func refuseMistakes(w http.ResponseWriter, r *http.Request, c cohort, mistakes []string) bool {
-	if len(c.reports) < len(slices.Compact(slices.Sorted(slices.Values(c.frame.Values["run"])))) {
+	if c.gone > 0 && c.frame.Has("run") {
 		fail(w, r, http.StatusNotFound, "", c.frame.Remarks[0])
 	} else if mistakes != nil {
 		fail(w, r, http.StatusBadRequest, "", mistakes[0])

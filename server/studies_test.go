@@ -204,3 +204,14 @@ func TestAProgramThatDoesNotScaleIsNotJustCalledEfficient(t *testing.T) {
 		}
 	}
 }
+
+func TestARunThatIsNamedTwiceCountsOnce(t *testing.T) {
+	folder := t.TempDir()
+	writeRun(t, folder, "trace", 2, 1, 9)
+	s := startSummarized(t, folder)
+	e := s.library.All()[0]
+	got := s.decoded[struct{ Histories []study.History }]("/api/trends?run=" + e.ID + "&run=" + e.Reports[0].ID)
+	if e.ID == e.Reports[0].ID || len(got.Histories[0].Runs) != 1 {
+		t.Errorf("%s and %s give %+v", e.ID, e.Reports[0].ID, got)
+	}
+}
