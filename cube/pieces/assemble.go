@@ -45,9 +45,11 @@ func (r Run) assemble(inclusive bool, values func(*Piece, int32) grid) *cube.Exp
 	a.findShares()
 	a.buildCalls()
 	a.addTopologies()
-	for _, m := range a.members {
-		a.Traffic = append(a.Traffic, m.Traffic...)
+	traffic := make([][]cube.Flow, len(a.members))
+	for i, m := range a.members {
+		traffic[i] = m.Traffic
 	}
+	a.Traffic = slices.Concat(traffic...)
 	for _, s := range a.shares {
 		for _, metric := range s.piece.Metrics {
 			switch {
@@ -174,11 +176,17 @@ func (p Place) valid() bool {
 func (a *assembly) buildCalls() {
 	regions, known := map[RegionKey]cube.ID{}, map[CallKey]cube.ID{}
 	var calls []Call
+	previous := new(share)
 	for _, s := range a.shares {
 		used := s.usedCalls()
 		s.callOf = make([]cube.ID, len(used))
 		for i, call := range s.piece.Calls {
 			if s.callOf[i] = cube.None; !used[i] {
+				continue
+			}
+			// Nodes mostly come upon the same calls in the same order, which spares looking them up.
+			if i < len(previous.callOf) && previous.callOf[i] != cube.None && s.agrees(previous, i) {
+				s.callOf[i] = previous.callOf[i]
 				continue
 			}
 			region := &s.piece.Regions[call.Region]
@@ -195,8 +203,16 @@ func (a *assembly) buildCalls() {
 				known[call.Key()], calls = s.callOf[i], append(calls, call)
 			}
 		}
+		previous = s
 	}
 	a.numberDepthFirst(calls)
+}
+
+// agrees reports whether a call is the same as another share's at that position, once its parent has been placed.
+func (s *share) agrees(other *share, id int) bool {
+	a, b := &s.piece.Calls[id], &other.piece.Calls[id]
+	return a.Parent != cube.None && b.Parent != cube.None && s.callOf[a.Parent] == other.callOf[b.Parent] &&
+		a.Parameters == nil && b.Parameters == nil && KeyOf(s.piece.Regions[a.Region]) == KeyOf(other.piece.Regions[b.Region])
 }
 
 func (a *assembly) numberDepthFirst(calls []Call) {

@@ -80,8 +80,8 @@ type Process struct {
 	Warnings []string `json:"warnings,omitempty"`
 	Threads  []Thread `json:"threads"`
 
-	Traffic []cube.Flow `json:"traffic,omitempty"` // from this rank
-	Places  []Place     `json:"places,omitempty"`
+	Traffic Flows   `json:"traffic,omitzero"` // from this rank
+	Places  []Place `json:"places,omitempty"`
 }
 
 // A Place is where a process lies in a Cartesian topology. Places with the same name and dimensions share one.

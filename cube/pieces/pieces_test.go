@@ -184,6 +184,15 @@ func wantValues(t *testing.T, piece *Piece, want map[Cell]float64) {
 	}
 }
 
+func TestTrafficSurvivesAFrame(t *testing.T) {
+	u, read := rankPiece(0, Finished, "a"), new(Piece)
+	u.Processes[0].Traffic = Flows{{To: 1, Messages: 3, Bytes: 1 << 60}, {From: 99_999, To: 7}}
+	err := pieceOf(t, u).Frame(nil, func(frame []byte) error { _, err := read.ReadFrame(bytes.NewReader(frame)); return err })
+	if err != nil || !slices.Equal(read.Processes[0].Traffic, u.Processes[0].Traffic) {
+		t.Error(read.Processes, err)
+	}
+}
+
 func TestGapsAreNamed(t *testing.T) {
 	var run Run
 	for rank, state := range []State{Finished, Lost, Running, Killed} {

@@ -23,12 +23,20 @@ type Member struct {
 // Members returns the processes that make up the profile, by rank and then by their start. Launchers and shells are
 // among them only if nothing else is.
 func (r Run) Members() (members []Member) {
+	n := 0
+	for _, piece := range r {
+		n += len(piece.Processes)
+	}
+	members = slices.Grow(members, n)
 	for _, piece := range r {
 		for i := range piece.Processes {
 			if len(piece.Processes[i].Threads) > 0 {
 				members = append(members, Member{&piece.Processes[i], piece, int32(i)})
 			}
 		}
+	}
+	if len(members) == 0 {
+		return nil
 	}
 	if slices.ContainsFunc(members, func(m Member) bool { return !m.Idle }) {
 		members = slices.DeleteFunc(members, func(m Member) bool { return m.Idle })

@@ -112,9 +112,10 @@ func (a *assembly) tabulate(metric Metric, inclusive bool, values func(*Piece, i
 	}
 	shape := arrow.Shape{Rows: len(stored.RowCall), Columns: len(layout.share), Integer: stored.Kind.Integer}
 	stored.Fields = []*arrow.Table{arrow.Decoded(shape, func(row, from int, scratch arrow.Cells) (arrow.Cells, error) {
+		var own [2 * pageCells]float64
 		for rest := scratch.Floats(); len(rest) > 0; {
 			n, i := min(len(rest), int(layout.end[from])-from), layout.share[from]
-			shares[i].gather(rest[:n], grids[i], metric.Kind, stored.RowCall[row], layout.column[from:][:n])
+			shares[i].gather(rest[:n], own[:], grids[i], metric.Kind, stored.RowCall[row], layout.column[from:][:n])
 			rest, from = rest[n:], from+n
 		}
 		metric.Kind.toCells(scratch)
@@ -124,20 +125,30 @@ func (a *assembly) tabulate(metric Metric, inclusive bool, values func(*Piece, i
 }
 
 // gather reads some columns of one of the experiment's calls.
-func (s *share) gather(into []float64, g grid, kind Kind, call cube.ID, columns []int32) {
+func (s *share) gather(into, scratch []float64, g grid, kind Kind, call cube.ID, columns []int32) {
 	own, width := s.ownCall[call], s.piece.columns.count()
 	if own == cube.None {
 		clear(into)
 		return
 	}
-	first, into := int(own)*width, into[:len(columns)]
-	for i, column := range columns {
-		into[i] = g.at(first + int(column))
+	if first := int(own) * width; width <= len(scratch) && width <= 4*len(columns) {
+		pick(into, g.run(first, scratch[:width]), columns)
+	} else {
+		for i, column := range columns {
+			into[i] = g.at(first + int(column))
+		}
 	}
 	for own = s.twin[own]; own != cube.None; own = s.twin[own] {
 		for i, column := range columns {
 			into[i] = kind.Combine(into[i], g.at(int(own)*width+int(column)))
 		}
+	}
+}
+
+func pick(into, row []float64, columns []int32) {
+	into = into[:len(columns)]
+	for i, column := range columns {
+		into[i] = row[column]
 	}
 }
 

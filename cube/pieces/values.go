@@ -32,6 +32,14 @@ func (g grid) at(cell int) float64 {
 	return 0
 }
 
+// run copies some consecutive cells. Memory is much quicker to read in order, even if they are then needed in another.
+func (g grid) run(first int, scratch []float64) []float64 {
+	for n := 0; n < len(scratch); {
+		n += copy(scratch[n:], g.page((first + n) / pageCells)[(first+n)%pageCells:])
+	}
+	return scratch
+}
+
 // with returns the grid with a page in its place. It changes g, which no piece may have yet.
 func (g grid) with(number int, values *page) grid {
 	if missing := number + 1 - len(g); missing > 0 {

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -54,7 +55,7 @@ func (b *bench) simulate(ctx context.Context, size string) error {
 const swarmToken = "a-token-for-the-simulated-nodes"
 
 func streamToServer(ctx context.Context, s *swarm, binary, data string) error {
-	const rounds = 8
+	const duration = 16 * time.Second
 	server := exec.CommandContext(ctx, binary, "serve", "--data", data, "--listen", "127.0.0.1:0")
 	server.Env, server.Stderr = append(os.Environ(), relay.TokenVariable+"="+swarmToken), os.Stderr
 	stdout, _ := server.StdoutPipe() // it fails only after the start
@@ -69,17 +70,20 @@ func streamToServer(ctx context.Context, s *swarm, binary, data string) error {
 		return err
 	}
 	senders := make([]*relay.Sender, s.nodes())
+	var complaint sync.Once
 	for node := range senders {
 		target := relay.Target{Origin: origin, Token: swarmToken, Run: "1", Title: "swarm", Piece: fmt.Sprint(node)}
-		senders[node] = relay.Start(target, func(err error) { fmt.Fprintln(os.Stderr, "bench:", err) })
+		senders[node] = relay.Start(target, func(err error) { complaint.Do(func() { fmt.Fprintln(os.Stderr, "bench:", err) }) })
 	}
 	watching, stop := context.WithCancel(ctx)
 	defer stop()
 	var viewer errgroup.Group
 	var states []shownState
 	pace := s.kinds[0].Pace().Send
+	rounds, watched := int(max(8, duration/pace)), time.Now()
 	for round := range rounds {
 		if round == 2 { // all nodes have sent their definitions
+			watched = time.Now()
 			viewer.Go(func() (err error) {
 				states, err = view(watching, origin, s.started)
 				return err
@@ -90,6 +94,7 @@ func streamToServer(ctx context.Context, s *swarm, binary, data string) error {
 		}
 	}
 	stop()
+	each := time.Since(watched) / time.Duration(rounds-2)
 	if err := viewer.Wait(); err != nil || len(states) < 3 {
 		return errors.Join(err, fmt.Errorf("the page has shown %d states", len(states)))
 	}
@@ -97,8 +102,9 @@ func streamToServer(ctx context.Context, s *swarm, binary, data string) error {
 	for i := 1; i < len(states); i++ {
 		ages = append(ages, states[i].arrived-states[i-1].oldest)
 	}
-	fmt.Printf("%d nodes send every %v. Just before each of %d updates, the page's stalest node is %.1f to %.1f s behind.\n",
-		s.nodes(), pace, len(ages), slices.Min(ages), slices.Max(ages))
+	fmt.Printf("%d nodes mean to send every %v, and do every %.1f s.\n", s.nodes(), pace, each.Seconds())
+	fmt.Printf("Just before each of %d updates, the page's stalest node is %.1f to %.1f s behind.\n",
+		len(ages), slices.Min(ages), slices.Max(ages))
 
 	ended := time.Now()
 	if err := s.send(senders, 0, pieces.Finished); err != nil {
@@ -126,6 +132,13 @@ func (s *swarm) send(senders []*relay.Sender, over time.Duration, state pieces.S
 		return err
 	}
 	for node, sender := range senders {
+		// Real nodes have their own memory for frames. A node that is held up here counts as that much staler.
+		const underWay = 32
+		for earlier := senders[(node+len(senders)-min(underWay, len(senders)))%len(senders)]; !earlier.Delivered(); {
+			if time.Sleep(time.Millisecond); time.Since(start) > 2*time.Minute {
+				return errors.New("the server takes no frames")
+			}
+		}
 		piece, err := s.read(node, state)
 		if err != nil {
 			return err

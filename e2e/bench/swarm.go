@@ -111,7 +111,7 @@ func (s *swarm) processes(node int, seconds float64, state pieces.State) []piece
 	all := make([]pieces.Process, ranksPerNode)
 	host, flows := fmt.Sprintf("n%04d", node), make([]cube.Flow, 0, ranksPerNode*neighbours)
 	for i := range all {
-		rank := node*ranksPerNode + i
+		rank := node*ranksPerNode + i*37%ranksPerNode // processes reach their collector in any order
 		for _, step := range [neighbours]int{1, -1, 50, -50, 2500, -2500} {
 			to := ((rank+step)%s.ranks + s.ranks) % s.ranks
 			flows = append(flows, cube.Flow{From: int32(rank), To: int32(to), Messages: int64(100 * s.round), Bytes: int64(409600 * s.round)})

@@ -72,8 +72,11 @@ func (s *Sender) Close(patience time.Duration, insist bool) (delivered bool) {
 	case <-s.done:
 	case <-time.After(patience):
 	}
-	return s.delivered.Load() == s.latest.Load()
+	return s.Delivered()
 }
+
+// Delivered reports whether the server has acknowledged the latest state.
+func (s *Sender) Delivered() bool { return s.delivered.Load() == s.latest.Load() }
 
 func (s *Sender) persist(ctx context.Context, report func(error)) {
 	defer close(s.done)

@@ -42,6 +42,7 @@ type Run struct {
 
 	mutex        sync.Mutex
 	looked, next time.Time
+	rest         time.Duration // the least time between two looks
 	heard        map[string]heard
 	past         []past // about one a second, the oldest first
 	askedRecent  atomic.Pointer[time.Time]
@@ -66,7 +67,7 @@ func (r *Run) Now() (*explore.Profile, error) {
 	if start := time.Now(); !start.Before(r.next) {
 		r.look(start)
 		// A huge run is read less often, so that a core is left for the clicks.
-		pause := max(lookEvery/2, 2*time.Since(start))
+		pause := max(lookEvery/2, 2*time.Since(start), r.rest)
 		if r.state == pieces.Killed || r.state == pieces.Lost {
 			pause = max(pause, lookAtKilledEvery)
 		}
@@ -99,12 +100,14 @@ func (r *Run) look(now time.Time) {
 		r.profile, r.past = nil, nil
 		return
 	}
+	pace := members[0].Piece.Pace()
+	r.rest = pace.Send - pieces.QuickestPace // a large run has always some news, but little before all nodes have spoken
 	progress := explore.Progress{State: state, Elapsed: elapsed(members), Note: note}
 	if r.state, r.note = state, note; state == pieces.Running {
 		if news.visited {
 			r.visited = progress.Elapsed
 		}
-		earlier := r.remember(past{progress.Elapsed, all}, members[0].Piece.Pace())
+		earlier := r.remember(past{progress.Elapsed, all}, pace)
 		progress.Stalled, progress.Span = progress.Elapsed-r.visited, progress.Elapsed-earlier.elapsed
 		progress.Recent = func() *cube.Experiment {
 			r.askedRecent.Store(new(time.Now()))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -71,12 +72,29 @@ func (s *Stream) Feeder(name string) *Feeder {
 	return &Feeder{stream: s, name: fmt.Sprintf("%x", sha256.Sum224([]byte(name)))} // which is fit to name a file
 }
 
+// turns keeps viewers from waiting for a core among a thousand nodes, and bounds the memory of frames that are being
+// read. There are a few for each core, since a frame waits for the network now and then.
+var turns = make(chan struct{}, 8*runtime.GOMAXPROCS(0))
+
+// takeTurn waits for a turn, and returns what ends it. It also ends by itself, so that a slow line holds up no other.
+func takeTurn() (end func()) {
+	const longest = 250 * time.Millisecond
+	turns <- struct{}{}
+	timer := time.AfterFunc(longest, func() { <-turns })
+	return func() {
+		if timer.Stop() {
+			<-turns
+		}
+	}
+}
+
 // Feed applies a message, which is one frame. After an error the run is as it was.
 func (f *Feeder) Feed(message io.Reader) error {
 	next := new(pieces.Piece)
 	if f.piece != nil {
 		*next = *f.piece
 	}
+	defer takeTurn()()
 	if _, err := next.ReadFrame(message); errors.Is(err, pieces.ErrPartial) {
 		return errNotFrame
 	} else if err != nil {
