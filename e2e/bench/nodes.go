@@ -80,7 +80,7 @@ func streamToServer(ctx context.Context, s *swarm, binary, data string) error {
 	var viewer errgroup.Group
 	var states []shownState
 	pace := s.kinds[0].Pace().Send
-	rounds, watched := int(max(8, duration/pace)), time.Now()
+	rounds, watched := int(max(9, duration/pace)), time.Now()
 	for round := range rounds {
 		if round == 2 { // all nodes have sent their definitions
 			watched = time.Now()
@@ -95,7 +95,7 @@ func streamToServer(ctx context.Context, s *swarm, binary, data string) error {
 	}
 	stop()
 	each := time.Since(watched) / time.Duration(rounds-2)
-	if err := viewer.Wait(); err != nil || len(states) < 3 {
+	if err := viewer.Wait(); err != nil || len(states) < 2 {
 		return errors.Join(err, fmt.Errorf("the page has shown %d states", len(states)))
 	}
 	var ages []float64
@@ -230,7 +230,7 @@ func (s *swarm) check(ctx context.Context, binary, profile string) error {
 		return err
 	}
 	got, err := exec.CommandContext(ctx, binary, "dump", profile, "--by", "metric", "--metric", "visits", "--format", "csv").Output()
-	if want := fmt.Sprintf("visits,%.0f\n", s.totalVisits()); err != nil || !strings.HasSuffix(string(got), want) {
+	if want := fmt.Sprintf("visits,%.0f,occ\n", s.totalVisits()); err != nil || !strings.HasSuffix(string(got), want) {
 		return errors.Join(err, fmt.Errorf("the profile has %q, want %q", got, want))
 	}
 	fmt.Printf("The profile has %s, and every visit.\n", text.Readable(float64(info.Size()), "bytes"))

@@ -67,7 +67,10 @@ func (r *Run) Now() (*explore.Profile, error) {
 	if start := time.Now(); !start.Before(r.next) {
 		r.look(start)
 		// A huge run is read less often, so that a core is left for the clicks.
-		pause := max(lookEvery/2, 2*time.Since(start), r.rest)
+		pause := max(lookEvery/2, 2*time.Since(start))
+		if r.rest > 0 { // its looks take long because they wait for a core, and waiting more would only add to that
+			pause = max(time.Since(start), r.rest)
+		}
 		if r.state == pieces.Killed || r.state == pieces.Lost {
 			pause = max(pause, lookAtKilledEvery)
 		}

@@ -73,8 +73,8 @@ func (s *Stream) Feeder(name string) *Feeder {
 }
 
 // turns keeps viewers from waiting for a core among a thousand nodes, and bounds the memory of frames that are being
-// read. There are a few for each core, since a frame waits for the network now and then.
-var turns = make(chan struct{}, 8*runtime.GOMAXPROCS(0))
+// read. There is one to spare, since a frame waits for the network now and then.
+var turns = make(chan struct{}, runtime.GOMAXPROCS(0)+1)
 
 // takeTurn waits for a turn, and returns what ends it. It also ends by itself, so that a slow line holds up no other.
 func takeTurn() (end func()) {
