@@ -1,7 +1,6 @@
 package launch
 
 import (
-
 	"cubist/measure/relay"
 	"cubist/measure/settings"
 )
