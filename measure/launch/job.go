@@ -5,11 +5,15 @@ import (
 	"os"
 	"regexp"
 	"strings"
+
+	"cubist/measure/result"
 )
 
 // jobIdentity returns text that the ranks of one launch share, and no other launch has. It goes by the launcher that
 // started the ranks: one that starts its daemons with srun is in a step on some nodes and in none on its own.
-func jobIdentity(getenv func(string) string, hydraPort string) string {
+//
+// A launcher that does not say which launch this is gives all the same text, and unique is false.
+func jobIdentity(getenv func(string) string, hydraPort string) (identity string, unique bool) {
 	values := func(names ...string) string {
 		for i, name := range names {
 			names[i] = getenv(name)
@@ -19,13 +23,26 @@ func jobIdentity(getenv func(string) string, hydraPort string) string {
 	job := values("SLURM_JOB_ID", "SLURM_RESTART_COUNT") + "\n"
 	switch {
 	case getenv("OMPI_COMM_WORLD_RANK") != "" && getenv("OMPI_MCA_orte_precondition_transports") != "":
-		return values("PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports") // which is random
+		return values("PMIX_NAMESPACE", "OMPI_MCA_orte_precondition_transports"), true // which is random
 	case getenv("PMIX_NAMESPACE") != "":
-		return job + values("PMIX_NAMESPACE", "OMPI_MCA_orte_hnp_uri")
+		return job + values("PMIX_NAMESPACE", "OMPI_MCA_orte_hnp_uri"), true
 	case hydraPort != "":
-		return job + hydraPort
+		return job + hydraPort, true
+	case getenv("I_MPI_HYDRA_UUID") != "":
+		return job + values("I_MPI_HYDRA_UUID"), true
 	}
-	return job + values("SLURM_STEP_ID", "PMI_JOBID", "PALS_APID")
+	launch := values("SLURM_STEP_ID", "PMI_JOBID", "PALS_APID", "FLUX_JOB_ID")
+	return job + launch, strings.TrimSpace(launch) != ""
+}
+
+// claim returns the directory of a launch, and the identity by which it is known there. One that is not unique changes
+// until it leads to no finished run. All ranks agree on that, since a run does not finish before they have started.
+func claim(wanted, identity string, unique bool) (dir, known string, err error) {
+	for ; ; identity += "+" {
+		if dir, err = result.Claim(wanted, digest(identity)); err != nil || unique || !result.Exists(dir) {
+			return dir, identity, err
+		}
+	}
 }
 
 var controlPort = regexp.MustCompile("\x00--control-port\x00([^\x00]+)")

@@ -14,7 +14,6 @@ import (
 	"strings"
 
 	"cubist/measure/probe"
-	"cubist/measure/result"
 	"cubist/measure/settings"
 )
 
@@ -100,15 +99,15 @@ func (p *plan) prepare(ctx context.Context, o Options, s *settings.Settings, ran
 	if err != nil {
 		return err
 	}
-	id := rand.Text()
+	id, unique := rand.Text(), true
 	if ranks > 1 || ranks > 0 && !settings.SizeIsKnown(os.Getenv) {
-		id = jobIdentity(os.Getenv, hydraPort())
+		id, unique = jobIdentity(os.Getenv, hydraPort())
 	}
-	s.Mark = digest(id)
 	wanted := cmp.Or(o.Dir, "cubist-"+filepath.Base(program))
-	if s.Shown, err = result.Claim(wanted, s.Mark); err != nil {
+	if s.Shown, id, err = claim(wanted, id, unique); err != nil {
 		return err
 	}
+	s.Mark = digest(id)
 	if s.Shown != filepath.Clean(wanted) && o.Dir != "" {
 		tell("%s holds an earlier measurement, so this one goes to %s", wanted, s.Shown)
 	}

@@ -22,6 +22,13 @@ import (
 // Profile is the name of the result in an experiment directory.
 const Profile = "profile.cubex"
 
+// Exists reports whether a directory has its profile. It lists the directory, because NFS remembers for up to a minute
+// that a name was not found.
+func Exists(dir string) bool {
+	entries, _ := os.ReadDir(dir) // it may not exist yet
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.Name() == Profile })
+}
+
 // Conclude follows the [End] of a collector's own piece. It writes the profile, and completes the trace, if the run is
 // over: if every rank has ended, or one was killed and none still runs.
 //

@@ -1,9 +1,6 @@
 package library
 
 import (
-	"io/fs"
-	"os"
-	"slices"
 	"sync"
 	"weak"
 
@@ -29,7 +26,7 @@ func (r *runs) of(report *Report) *live.Run {
 		return nil
 	case e.stream != nil:
 		return e.stream.Run
-	case hasProfile(e.place):
+	case result.Exists(e.place):
 		return nil
 	}
 	r.Lock()
@@ -40,10 +37,4 @@ func (r *runs) of(report *Report) *live.Run {
 		r.followed[report.ID] = weak.Make(run)
 	}
 	return run
-}
-
-// hasProfile lists the directory, because NFS remembers for up to a minute that a name was not found.
-func hasProfile(dir string) bool {
-	entries, _ := os.ReadDir(dir) // it may not exist yet
-	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == result.Profile })
 }
