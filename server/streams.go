@@ -66,7 +66,7 @@ func receive(conn *websocket.Conn, feeder *live.Feeder) error {
 			return nil
 		}
 		message := &watchedReader{Reader: frame}
-		if err := feeder.Feed(message); message.broken {
+		if err := feeder.Feed(message); message.broken || errors.Is(err, live.ErrRetired) {
 			return nil
 		} else if err != nil {
 			return err

@@ -174,7 +174,13 @@ func (l *Library) Purge(ids ...string) error {
 // discard lets go of experiments that the catalogue no longer has. The caller holds the lock for changes.
 func (l *Library) discard(ids []string) {
 	l.forget(ids...)
-	l.runs.streams = slices.DeleteFunc(l.runs.streams, func(s *stream) bool { return slices.Contains(ids, s.id) })
+	isDiscarded := func(s *stream) bool { return slices.Contains(ids, s.id) }
+	for _, s := range l.runs.streams {
+		if isDiscarded(s) {
+			s.DropSpool() // or the next server would bring it back
+		}
+	}
+	l.runs.streams = slices.DeleteFunc(l.runs.streams, isDiscarded)
 	for _, id := range ids {
 		l.shelf.evict(id)
 		_ = os.RemoveAll(l.store.cache(id)) // it only takes room

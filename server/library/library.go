@@ -100,6 +100,7 @@ func (l *Library) open() error {
 	if err := l.store.recover(l.isStored); err != nil {
 		return err
 	}
+	l.resumeStreams()
 	if l.options.Demo != nil && len(l.options.Paths) == 0 && len(l.listed()) == 0 {
 		if l.watch.demo, err = l.store.unpackDemo(l.options.Demo); err != nil {
 			return err

@@ -39,7 +39,8 @@ func IsDispensable(db *catalogue.DB) bool {
 		entries, err := os.ReadDir(filepath.Join(db.Dir(), folder))
 		return len(entries) > 0 || err != nil && !errors.Is(err, fs.ErrNotExist)
 	}
-	return err == nil && len(records) <= few && !slices.ContainsFunc(records, isWork) && !hasFiles(storedFolder) && !hasFiles(cacheFolder)
+	return err == nil && len(records) <= few && !slices.ContainsFunc(records, isWork) &&
+		!slices.ContainsFunc([]string{storedFolder, cacheFolder, spoolFolder}, hasFiles)
 }
 
 // isEdited reports whether a person has changed a watched experiment.

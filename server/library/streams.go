@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -44,7 +45,7 @@ type stream struct {
 	took   time.Duration
 }
 
-// Stream returns the streamed run with an ID. A new one takes the place of the oldest that is over, if need be.
+// Stream returns the streamed run with an ID. A new one takes the place of the oldest that is over and stored, if need be.
 func (l *Library) Stream(id, title string, sender Sender) (*live.Stream, error) {
 	l.changing.Lock()
 	defer l.changing.Unlock()
@@ -66,17 +67,38 @@ func (l *Library) Stream(id, title string, sender Sender) (*live.Stream, error) 
 		}
 	}
 	if len(l.runs.streams) == maxStreams {
-		at := slices.IndexFunc(l.runs.streams, func(s *stream) bool { return s.Glance().State != pieces.Running })
+		at := slices.IndexFunc(l.runs.streams, func(s *stream) bool { return s.Glance().State != pieces.Running && s.Retire() })
 		if at < 0 {
 			return nil, ErrFull
 		}
 		l.release(l.runs.streams[at])
 	}
-	s := &stream{Stream: live.NewStream(l.spoolOf(id, sender)), id: id, tried: time.Now()}
+	label := url.Values{"id": {id}, "title": {title}, "sender": {sender.ID}, "name": {sender.Name}}
+	s := &stream{Stream: live.NewStream(l.spoolOf(id, sender), label.Encode()), id: id, tried: time.Now()}
 	l.runs.streams = append(l.runs.streams, s)
 	e.stream, e.State, e.listed = s.Stream, "", true
 	l.put(e)
 	return s.Stream, nil
+}
+
+// resumeStreams takes up the runs that an earlier server did not get to store, since their jobs may be over.
+func (l *Library) resumeStreams() {
+	for _, dir := range l.spools() {
+		if label, _ := url.ParseQuery(live.Unstored(dir)); label.Has("id") {
+			_, err := l.Stream(label.Get("id"), label.Get("title"), Sender{label.Get("sender"), label.Get("name")})
+			if errors.Is(err, errOver) || errors.Is(err, errTaken) {
+				_ = os.RemoveAll(dir) // it only takes room
+			}
+		}
+	}
+}
+
+func (l *Library) spools() (dirs []string) {
+	entries, _ := os.ReadDir(filepath.Join(l.store.dir, spoolFolder)) // there may be none yet
+	for _, entry := range entries {
+		dirs = append(dirs, filepath.Join(l.store.dir, spoolFolder, entry.Name()))
+	}
+	return dirs
 }
 
 // spoolOf returns the folder in which a streamed run's pieces outlast the server, or "". It removes those of runs that
@@ -85,19 +107,17 @@ func (l *Library) spoolOf(id string, sender Sender) string {
 	if !l.db.Durable() || l.store.temporary {
 		return ""
 	}
-	all := filepath.Join(l.store.dir, spoolFolder)
-	entries, _ := os.ReadDir(all) // there may be none yet
-	for _, entry := range entries {
-		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > spoolLife {
-			_ = os.RemoveAll(filepath.Join(all, entry.Name())) // it only takes room
+	for _, dir := range l.spools() {
+		if info, err := os.Stat(dir); err == nil && time.Since(info.ModTime()) > spoolLife && live.Unstored(dir) == "" {
+			_ = os.RemoveAll(dir) // it only takes room
 		}
 	}
-	return filepath.Join(all, fmt.Sprintf("%x", sha256.Sum224(fmt.Appendln(nil, id, sender.ID))))
+	return filepath.Join(l.store.dir, spoolFolder, fmt.Sprintf("%x", sha256.Sum224(fmt.Appendln(nil, id, sender.ID))))
 }
 
-// release lets go of a stream. Its experiment stays if it has been stored.
+// release lets go of a stream that has retired. Its experiment stays if it has been stored, and so does the spool of one
+// that is not whole, whose nodes may only be out of reach.
 func (l *Library) release(s *stream) {
-	s.DropSpool()
 	l.runs.streams = slices.DeleteFunc(l.runs.streams, func(other *stream) bool { return other == s })
 	if known := l.get(s.id); known != nil {
 		e := *known
@@ -127,10 +147,13 @@ func (l *Library) storeStreams(closing bool) {
 		ended := g.State != pieces.Running && g.State != s.stored.State && !l.failedToStore(s)
 		due := ended || closing || time.Since(s.tried) > max(checkpointEvery, checkpointShare*s.took)
 		start := time.Now()
-		if s.Spool(due); l.db.Durable() && g.State != "" && g != s.stored && due {
+		if s.Spool(due); !l.db.Durable() || g.State == "" {
+			s.Stored(g) // as far as it can be
+		} else if g != s.stored && due {
 			err := guarded(func() error { return l.storeStream(s) })
 			if s.tried, s.took = time.Now(), time.Since(start); err == nil {
 				s.stored = g
+				s.Stored(g)
 			}
 			if s.stored.State == pieces.Finished {
 				s.DropSpool()
@@ -146,7 +169,7 @@ func (l *Library) noteState(s *stream, g live.Glance) {
 	defer l.changing.Unlock()
 	switch known := l.get(s.id); {
 	case known == nil || known.stream != s.Stream: // it was deleted or released meanwhile
-	case g.State == pieces.Finished && g == s.stored && time.Since(s.tried) > checkpointEvery:
+	case g.State == pieces.Finished && g == s.stored && time.Since(s.tried) > checkpointEvery && s.Retire():
 		l.release(s)
 	case known.State != g.State:
 		e := *known
@@ -196,8 +219,11 @@ func (l *Library) storeStream(s *stream) error {
 	l.changing.Lock()
 	defer l.changing.Unlock()
 	known := l.get(s.id)
-	// After a restart, the nodes come back one by one.
-	if known == nil || known.stream != s.Stream || summary.Processes < known.contents.Processes {
+	if known == nil || known.stream != s.Stream {
+		return nil
+	}
+	// After a restart, the nodes come back one by one. But a whole run may have fewer processes than it had shells.
+	if summary.Processes < known.contents.Processes && summary.state() != pieces.Finished {
 		return nil
 	}
 	e := *known

@@ -3,21 +3,99 @@ package library
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"cubist/cube/pieces"
 	"cubist/cube/pieces/piecestest"
+	"cubist/server/live"
 )
+
+func (l opened) feeder(t *testing.T, id string) *live.Feeder {
+	t.Helper()
+	stream, err := l.Stream(id, "heat", ada)
+	must(t, err)
+	return stream.Feeder("a")
+}
+
+func feed(t *testing.T, feeder *live.Feeder, node *piecestest.Node) error {
+	node.Update()
+	return feeder.Feed(bytes.NewReader(piecestest.Frame(t, &node.Piece, nil)))
+}
+
+func endedNode(t *testing.T) *piecestest.Node {
+	return piecestest.NewNode(t, "a", 1, 0).Spend(0, "main", 2).End(pieces.Finished)
+}
+
+// withoutStoring does some work between two rounds of storing.
+func (l opened) withoutStoring(work func()) {
+	l.runs.storing.Lock()
+	defer l.runs.storing.Unlock()
+	work()
+}
+
+func TestARunThatEndedJustBeforeAKillIsStoredByTheNextServer(t *testing.T) {
+	first, second := t.TempDir(), t.TempDir()
+	l := open(t, first)
+	l.withoutStoring(func() {
+		must(t, feed(t, l.feeder(t, "run-1"), endedNode(t)))
+		must(t, os.CopyFS(filepath.Join(second, spoolFolder), os.DirFS(filepath.Join(first, spoolFolder))))
+	})
+	open(t, second).shut()
+	l = open(t, second)
+	if all := l.All(); len(all) != 1 || all[0].State != pieces.Finished || all[0].Summary.Seconds != 2 ||
+		all[0].Title != "heat" || all[0].Owner != "ada" || len(l.spools()) > 0 {
+		t.Errorf("it lists %+v, and keeps %v", all, l.spools())
+	}
+}
+
+func TestAFullServerLetsGoOnlyOfWhatItHasStored(t *testing.T) {
+	l := open(t, t.TempDir())
+	silent := l.feeder(t, "run-0")
+	l.withoutStoring(func() {
+		for n := 1; n <= maxStreams; n++ {
+			must(t, feed(t, l.feeder(t, fmt.Sprint("run-", n)), endedNode(t)))
+		}
+		if err := feed(t, silent, endedNode(t)); !errors.Is(err, live.ErrRetired) {
+			t.Errorf("a frame for a run that has lost its place: %v", err)
+		}
+		if _, err := l.Stream("run-0", "heat", ada); !errors.Is(err, ErrFull) {
+			t.Errorf("one run too many: %v", err)
+		}
+	})
+	l.StoreStreams()
+	must(t, feed(t, l.feeder(t, "run-0"), endedNode(t)))
+	if len(l.All()) != maxStreams+1 {
+		t.Errorf("%d runs are listed", len(l.All()))
+	}
+}
+
+func TestAWholeRunReplacesTheCheckpointOfItsShells(t *testing.T) {
+	data, node := t.TempDir(), piecestest.NewNode(t, "a", 2, 0, 1).Spend(0, "sh", 1).Spend(1, "sh", 1)
+	node.Processes[0].Idle, node.Processes[1].Idle = true, true
+	l := open(t, data)
+	must(t, feed(t, l.feeder(t, "run-1"), node))
+	l.shut()
+
+	l = open(t, data)
+	if len(l.runs.streams) > 0 {
+		t.Error("a run that was stored is taken up again")
+	}
+	node.Processes[0].Idle = false
+	must(t, feed(t, l.feeder(t, "run-1"), node.Spend(0, "sh/work", 1).End(pieces.Finished)))
+	if l.StoreStreams(); l.All()[0].Summary.Processes != 1 {
+		t.Errorf("it has stored %+v", l.All()[0].Summary)
+	}
+}
 
 func TestAStreamedRunOutlastsItsServer(t *testing.T) {
 	data := t.TempDir()
 	node := piecestest.NewNode(t, "a", 1, 0)
 	send := func(l opened) {
 		t.Helper()
-		node.Update()
-		stream, err := l.Stream("run-1", "heat", ada)
-		must(t, err)
-		must(t, stream.Feeder("a").Feed(bytes.NewReader(piecestest.Frame(t, &node.Piece, nil))))
+		must(t, feed(t, l.feeder(t, "run-1"), node))
 		l.StoreStreams()
 	}
 	expect := func(l opened, state pieces.State, seconds float64) {

@@ -93,7 +93,7 @@ func TestTheLastFewSecondsLeaveOutTheEarlierOnes(t *testing.T) {
 }
 
 func TestARunWithoutCallsOrMetricsIsShown(t *testing.T) {
-	node, stream := piecestest.NewNode(t, "a", 1, 0), NewStream("")
+	node, stream := piecestest.NewNode(t, "a", 1, 0), NewStream("", "")
 	send(t, stream, "a", &pieces.Piece{Processes: node.Processes})
 	profile, err := stream.Now()
 	if err != nil {
@@ -114,7 +114,7 @@ func send(t *testing.T, stream *Stream, name string, piece *pieces.Piece) {
 }
 
 func TestAStreamIsBounded(t *testing.T) {
-	node, stream := piecestest.NewNode(t, "a", 1, 0), NewStream("")
+	node, stream := piecestest.NewNode(t, "a", 1, 0), NewStream("", "")
 	stream.room = 1 << 20
 	node.Spend(0, "main", 1).Update()
 	feeder, first := stream.Feeder("a"), node.Piece
@@ -155,7 +155,7 @@ func TestAStreamIsBounded(t *testing.T) {
 func TestSilentNodesAreStaleAndOutlastTheServer(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		spool := t.TempDir()
-		stream := NewStream(spool)
+		stream := NewStream(spool, "")
 		a, b, c := piecestest.NewNode(t, "a", 6, 0), piecestest.NewNode(t, "b", 6, 1, 2), piecestest.NewNode(t, "c", 6, 3)
 		work := func(name string, node *piecestest.Node) {
 			node.Spend(0, "main", 1).Update()
@@ -180,7 +180,7 @@ func TestSilentNodesAreStaleAndOutlastTheServer(t *testing.T) {
 		want("Stale: ranks 1–2 on b, with no news since " + silent + ". Nothing has come from ranks 4–5.")
 
 		stream.Spool(false)
-		stream = NewStream(spool)
+		stream = NewStream(spool, "")
 		work("a", a.End(pieces.Finished))
 		const gaps = "4 of 6 processes were not measured to their end " +
 			"(last heard after 1.00 s: ranks 1–2 on b; never heard: ranks 4–5)."

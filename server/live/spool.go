@@ -7,8 +7,12 @@ import (
 	"sync"
 	"time"
 
+	"cubist/cube/output"
 	"cubist/cube/pieces"
 )
+
+// labelFile says whose a spool is. It is there while the spool has anything that the stored profile may lack.
+const labelFile = ".unstored"
 
 // A spool keeps on disk the pieces that nobody would send to a restarted server: those of nodes that have ended, died
 // or been cut off. It is a second copy of what is in memory, so a failure to write it stops nothing.
@@ -16,6 +20,15 @@ type spool struct {
 	mutex sync.Mutex
 	dir   string               // "" if there is none
 	saved map[string]time.Time // of the state in each file
+
+	label    string
+	labelled bool
+}
+
+// Unstored returns the label that a server has left with pieces that it did not get to store, or "".
+func Unstored(dir string) string {
+	label, _ := os.ReadFile(filepath.Join(dir, labelFile)) // as a rule there is none
+	return string(label)
 }
 
 // open returns what can be read of the pieces in a folder.
@@ -39,8 +52,10 @@ func (s *spool) save(name string, piece *pieces.Piece) {
 	if s.dir == "" || !piece.Time.After(s.saved[name]) {
 		return
 	}
-	file := pieces.File{Path: filepath.Join(s.dir, name)}
-	if os.MkdirAll(s.dir, 0o700) == nil && file.Rewrite(piece) == nil {
+	if !s.labelled {
+		s.labelled = os.MkdirAll(s.dir, 0o700) == nil && output.ReplaceWith(filepath.Join(s.dir, labelFile), []byte(s.label)) == nil
+	}
+	if file := (pieces.File{Path: filepath.Join(s.dir, name)}); file.Rewrite(piece) == nil {
 		s.saved[name] = piece.Time
 	}
 }
@@ -52,6 +67,20 @@ func (s *Stream) Spool(all bool) {
 		if all || (heard{at: piece.Time, interval: piece.Pace().Send}).silentFor(leastStale, time.Now()) {
 			s.spool.save(name, piece)
 		}
+	}
+}
+
+// Stored notes that the run has been stored as it stood at a glance.
+func (s *Stream) Stored(g Glance) {
+	s.spool.mutex.Lock()
+	defer s.spool.mutex.Unlock()
+	s.mutex.Lock()
+	s.unstored = s.unstored && !s.written.Equal(g.Written)
+	unstored := s.unstored
+	s.mutex.Unlock()
+	if !unstored && s.spool.dir != "" {
+		_ = os.Remove(filepath.Join(s.spool.dir, labelFile)) // or else the next server stores the same again
+		s.spool.labelled = false
 	}
 }
 

@@ -25,6 +25,9 @@ const (
 	memoryShare = 4
 )
 
+// ErrRetired is the error for a frame that has to be sent again, on a new connection.
+var ErrRetired = errors.New("the server has let go of this run")
+
 var (
 	errTooLarge = errors.New("the profile is too large for the server's memory; serve its directory on a larger one")
 	errNotFrame = errors.New("a message must be one whole frame")
@@ -41,6 +44,8 @@ type Stream struct {
 	arrivals map[string]arrival
 	size     pieces.Size
 	written  time.Time
+	unstored bool
+	retired  bool
 }
 
 // An arrival is the latest state of a piece, with the time at which it came.
@@ -50,14 +55,23 @@ type arrival struct {
 }
 
 // NewStream returns a run with the pieces that an earlier server has left in a folder. With "" it keeps none there.
-func NewStream(dir string) *Stream {
+// The label is for [Unstored].
+func NewStream(dir, label string) *Stream {
 	s := &Stream{arrivals: map[string]arrival{}, written: time.Now(), room: float64(memory.Limit()) / memoryShare}
-	s.Run = &Run{source: s}
+	s.Run, s.spool.label = &Run{source: s}, label
 	for name, piece := range s.spool.open(dir) {
 		s.size = s.sizeWith(name, piece)
-		s.arrivals[name] = arrival{piece: piece}
+		s.arrivals[name], s.unstored = arrival{piece: piece}, true
 	}
 	return s
+}
+
+// Retire makes the run take no more frames, unless it has some that have not been stored. It reports whether it did.
+func (s *Stream) Retire() bool {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.retired = !s.unstored
+	return s.retired
 }
 
 // A Feeder takes the frames of one connection.
@@ -119,12 +133,14 @@ func (s *Stream) admit(f *Feeder, piece *pieces.Piece) error {
 	defer s.mutex.Unlock()
 	known, size := s.arrivals[f.name], s.sizeWith(f.name, piece)
 	switch {
+	case s.retired:
+		return ErrRetired
 	case f.piece != nil && known.feeder != f:
 		return errReplaced
 	case known.piece == nil && len(s.arrivals) >= maxPieces, cellBytes*size.Cells()+textGrowth*float64(size.Text) > s.room:
 		return errTooLarge
 	}
-	s.arrivals[f.name], s.size, s.written = arrival{piece, f}, size, piece.Time
+	s.arrivals[f.name], s.size, s.written, s.unstored = arrival{piece, f}, size, piece.Time, true
 	return nil
 }
 
