@@ -102,8 +102,12 @@ func TestScalingAgainstThreadsFollowsAmdahl(t *testing.T) {
 		t.Errorf("against a field of the metadata, it is %+v", got)
 	}
 	if got = s.decoded[scaled]("/api/scaling?app=app&over=mean"); !strings.Contains(strings.Join(got.Warnings, ""), "sum of its threads") ||
-		got.Whole.Measured[4].SpeedUp != 0 {
+		got.Whole.Measured[4].SpeedUp != 0 || got.Law != "strong" {
 		t.Errorf("sums of threads give %+v", got)
+	}
+
+	if page := s.asOwner("/scaling?app=app&metric=mpi").body; !strings.Contains(page, "has no such time") {
+		t.Errorf("a metric that is zero gives the page %s", page)
 	}
 
 	writeRun(t, folder, "app.job16", 2, 16, 7)

@@ -239,7 +239,7 @@ func parameterChoices(s *study.Scaling, without string) (choices []study.Choice)
 
 func lawChoices(s *study.Scaling) []study.Choice {
 	return []study.Choice{
-		{Title: fmt.Sprintf("Guess (%s)", s.Whole.Series.Likeliest())},
+		{Title: fmt.Sprintf("Guess (%s)", s.Likeliest())},
 		{Value: string(scaling.Strong), Title: "Strong: one problem"}, {Value: string(scaling.Weak), Title: "Weak: a growing problem"},
 	}
 }

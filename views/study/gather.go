@@ -27,7 +27,8 @@ type Opened struct {
 // concurrent use.
 type Gathered struct {
 	table         *scaling.Table
-	used, leftOut []Run // those that are used are in the table's order
+	elapsed       *scaling.Table // tells the law, whatever the metric; it is the table itself if the runs have no time
+	used, leftOut []Run          // those that are used are in the table's order
 	metrics       []Choice
 	title         string // of the metric
 
@@ -70,8 +71,15 @@ func Gather(runs []Opened, metric, over string) (*Gathered, error) {
 		return nil, fmt.Errorf("no run can be used. %s: %s", g.leftOut[0].Title, g.leftOut[0].LeftOut)
 	}
 	var err error
-	g.table, err = scaling.Tabulate(inputs, metric, scale)
-	return g, err
+	if g.table, err = scaling.Tabulate(inputs, metric, scale); err != nil {
+		return nil, err
+	}
+	if g.elapsed = g.table; metric != "time" || scale != scaling.Elapsed {
+		if elapsed, err := scaling.Tabulate(inputs, "time", scaling.Elapsed); err == nil {
+			g.elapsed = elapsed
+		}
+	}
+	return g, nil
 }
 
 // typical returns the experiment whose metrics are on offer: the first that has time, or else the first, or nil.

@@ -71,7 +71,7 @@ func NewScaling(g *Gathered, v View) (*Scaling, error) {
 	s.Whole, s.Call, s.sumsThreads = s.path(scaling.Whole), scaling.Whole, s.Along(s.second).SumsUnlikeThreads()
 	if s.Law = scaling.Law(v.Get("law")); s.Law != scaling.Strong && s.Law != scaling.Weak {
 		s.passOver("law", "strong or weak")
-		s.Law, s.Guessed = s.Whole.Series.Likeliest(), true
+		s.Law, s.Guessed = s.Likeliest(), true
 	}
 	if call, err := strconv.Atoi(v.Get("call")); err == nil && call >= 0 && call < int(s.Tree.Calls.Len()) {
 		s.Call = cube.ID(call)
@@ -81,6 +81,12 @@ func NewScaling(g *Gathered, v View) (*Scaling, error) {
 	s.Chosen = s.path(s.Call)
 	s.list()
 	return s, nil
+}
+
+// Likeliest guesses the law from the time that elapses. A part of that, such as MPI's, can grow under either law.
+func (s *Scaling) Likeliest() scaling.Law {
+	timed := scaling.Study{Table: s.gathered.elapsed, Runs: s.Runs}
+	return timed.Series(scaling.Whole, false, s.second).Likeliest()
 }
 
 func oneSize(g *Gathered) error {
@@ -243,6 +249,8 @@ func (s *Scaling) NoSpeedUp() string {
 		return "Only a time has a speed-up."
 	case !s.Whole.Series.Gains():
 		return fmt.Sprintf("The cores do not change with %s, so there is no speed-up.", s.Parameters[0])
+	case s.Whole.Series[0].Mean <= 0:
+		return "The smallest run has no such time, so there is no speed-up."
 	case s.sumsThreads:
 		return "A sum over more and more threads has no speed-up."
 	}
