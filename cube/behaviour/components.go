@@ -67,6 +67,9 @@ func components(table *mat.Dense, columns []column, unit float64) (found [2]Comp
 	return found
 }
 
+// FewestPairs is how many a fit needs to mean anything, since any two lie on a line.
+const FewestPairs = 3
+
 // A Fit is the straight line through pairs of values, and how well they follow it.
 type Fit struct {
 	Correlation      float64 // Pearson's; undefined if either value is the same throughout

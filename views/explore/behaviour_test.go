@@ -114,6 +114,16 @@ func TestAScatterPlotOfTwoCalls(t *testing.T) {
 	v.label(systemPane, "No correlation")
 }
 
+func TestTwoRanksGetNoLine(t *testing.T) {
+	e := cubetest.New("main(work)", 2, 1)
+	cubetest.AddMetric(e, "", "time", 1.0, 2, 5, 3)
+	v := visit(t, e, "system.tab=groups&plot=scatter")
+	v.label(systemPane, "Too few ranks")
+	if slices.ContainsFunc(v.pane(systemPane).Picture.Marks, func(m picture.Mark) bool { return m.Shape == picture.Stroke }) {
+		t.Error("a line is fitted to two dots")
+	}
+}
+
 func TestACellOfTheCallMapSelectsItsCallAndItsRank(t *testing.T) {
 	v := visit(t, stepping(), "call.tab=ranks")
 	x, y := v.cell(2, 4, 0, 6)

@@ -155,7 +155,7 @@ func (s *Session) scatter() *picture.Picture {
 }
 
 func correlation(fit behaviour.Fit, members *behaviour.Members) string {
-	if fit.Pairs < 3 {
+	if fit.Pairs < behaviour.FewestPairs {
 		return "Too few " + members.Noun() + "s for a correlation"
 	}
 	if !stats.Defined(fit.Correlation) {

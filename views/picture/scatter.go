@@ -107,7 +107,7 @@ func (p *plot) layOut() {
 
 // drawFit draws the part of the line that lies inside the plot.
 func (p *plot) drawFit() {
-	if p.Fit == nil || !stats.Defined(p.Fit.Slope) || p.Fit.Slope == 0 {
+	if p.Fit == nil || p.Fit.Pairs < behaviour.FewestPairs || !stats.Defined(p.Fit.Slope) || p.Fit.Slope == 0 {
 		return
 	}
 	line := func(x float64) float64 { return p.y.at(p.Fit.Intercept + p.Fit.Slope*x) }
