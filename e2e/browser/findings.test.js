@@ -92,3 +92,11 @@ test("a narrow page keeps the worst finding in sight", async () => {
   const { x, width } = await viewer.page.locator("#findings .all").boundingBox();
   assert.ok(x + width <= 390);
 });
+
+test("a run that is mostly start-up says so beside its efficiency", needsCorpus, async () => {
+  const run = join(corpus, "measured/iterations");
+  await using server = await serve([run]);
+  await using viewer = await open(server.url);
+  const without = Math.round(100 * advise(run).efficiencies_without_startup.parallel);
+  assert.equal(await viewer.page.locator("#findings .rating .aside").innerText(), `${without}% without start-up`);
+});
