@@ -26,9 +26,7 @@ func Follow(dir string) *Run { return &Run{source: &folder{dir: dir}} }
 // poll keeps what it has of a piece that cannot be read, since the next try may succeed.
 func (f *folder) poll() (map[string]*pieces.Piece, error) {
 	paths, fault := pieces.Paths(f.dir)
-	if errors.Is(fault, fs.ErrNotExist) {
-		fault = nil
-	} else if fault != nil {
+	if fault != nil && !errors.Is(fault, fs.ErrNotExist) {
 		return maps.Clone(f.latest), fault
 	}
 	followers, states := map[string]*pieces.Follower{}, make([]*pieces.Piece, len(paths))

@@ -134,12 +134,13 @@ func (t *Trends) split() {
 	})
 	bySize := map[string]*History{}
 	for i, run := range t.Runs {
-		size := cmp.Or(run.Shape, "unknown size")
+		parts := []string{cmp.Or(run.Shape, "unknown size")}
 		for _, key := range t.Named {
 			if t.Get("names") != "ignore" {
-				size += ", " + key + " " + Number(numbers[i][key])
+				parts = append(parts, key+" "+Number(numbers[i][key]))
 			}
 		}
+		size := strings.Join(parts, ", ")
 		if bySize[size] == nil {
 			bySize[size] = &History{Size: size}
 			t.Histories = append(t.Histories, bySize[size])

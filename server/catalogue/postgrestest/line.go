@@ -29,7 +29,7 @@ func NewLine(t testing.TB, address string) *Line {
 	u, err := url.Parse(address)
 	check(t, err)
 	options := u.Query()
-	dir, err := os.MkdirTemp(options.Get("host"), "line")
+	dir, err := os.MkdirTemp(options.Get("host"), "line") //nolint:usetesting // a socket's path must be short
 	check(t, err)
 	listener, err := net.Listen("unix", filepath.Join(dir, socket))
 	check(t, err)

@@ -124,7 +124,7 @@ func (s *Server) Start(t testing.TB) {
 func (s *Server) Crash() {
 	if s.process != nil {
 		_ = s.process.Process.Signal(syscall.SIGQUIT) // it may have ended
-		<-s.ended
+		<-s.ended                                     //nolint:errcheck // it was told to crash
 		s.process = nil
 	}
 }
