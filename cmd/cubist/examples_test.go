@@ -18,8 +18,8 @@ func TestEveryCommandHasAnExample(t *testing.T) {
 
 var (
 	shellBlock = regexp.MustCompile("(?s)```sh\n.*?```")
-	// An invocation ends where the shell would take over.
-	invocation = regexp.MustCompile(`(?m)(?:^|[ (])cubist ((?:"[^"]*"|'[^']*'|\\\n|[^\n#|&;>)"'])+)`)
+	// An invocation may follow a launcher or a variable, and ends where the shell would take over.
+	invocation = regexp.MustCompile(`(?m)(?:^ *|\(|(?:--|srun|\d|=\S+) )cubist ((?:"[^"]*"|'[^']*'|\\\n|[^\n#|&;>)"'])+)`)
 	word       = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|[^\s"'\\])+`)
 )
 
