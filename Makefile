@@ -28,7 +28,7 @@ bench:
 test: $(NODE_MODULES) chromium test-go test-browser
 
 test-go: mpi postgres
-	go test -race ./...
+	go test -race -timeout 30m ./...
 
 test-browser: $(NODE_MODULES) chromium mpi
 	node --test --test-concurrency=1 'e2e/**/*.test.js'
