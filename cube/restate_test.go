@@ -109,20 +109,26 @@ func TestLargeSubtreesOfIntegersCostOnlyTheRest(t *testing.T) {
 			Calls: calls, Kind: cube.Int, RowCall: slices.Collect(arrow.Span(0, rows).All()), Fields: []*arrow.Table{table},
 		}
 	}
-	digits := func(s *cube.Stored, selected []arrow.Term) (text []byte) {
-		vector := must(s.ByLocation(selected))
+	digits := func(vector arrow.Vector, err error) (text []byte) {
+		must(vector, err)
 		for location := range columns {
 			text = append(arrow.AppendInteger(text, vector, location), ' ')
 		}
 		return text
 	}
 	warm := values()
-	digits(warm, calls.Everything())
+	must(warm.ByLocation(calls.Everything()))
 	for call := range calls.Tasks {
 		mostly := append(calls.Everything(), arrow.Term{Index: calls.Slot(call, false), Weight: -1})
-		want := digits(values(), mostly)
+		var others []arrow.Term
+		for other := range calls.Tasks {
+			if other != call {
+				others = append(others, arrow.Term{Index: other, Weight: 1})
+			}
+		}
+		want := digits(warm.Fields[0].PerColumn(arrow.Count, others))
 		rowsRead.Store(0)
-		if got := digits(warm, mostly); !slices.Equal(got, want) || rowsRead.Load() > 1 {
+		if got := digits(warm.ByLocation(mostly)); !slices.Equal(got, want) || rowsRead.Load() > 1 {
 			t.Errorf("all but call %d: %s from %d rows, want %s from one", call, got, rowsRead.Load(), want)
 		}
 	}

@@ -171,8 +171,8 @@ func (s *Stored) perColumn(rows []arrow.Term) (arrow.Vector, error) {
 	})
 }
 
-// allBut takes the rest of the program from the whole, if that is known. Near the top of a call tree the rest is few
-// rows, and integers lose no digit this way.
+// allBut takes the rest of the program from the whole, which stays in the cache. Near the top of a call tree the rest
+// is few rows, and integers lose no digit this way.
 func (s *Stored) allBut(calls, rows []arrow.Term) (arrow.Vector, error) {
 	everything := s.Calls.Everything()
 	others := slices.Clone(everything)
@@ -180,7 +180,7 @@ func (s *Stored) allBut(calls, rows []arrow.Term) (arrow.Vector, error) {
 		others = append(others, arrow.Term{Index: term.Index, Weight: -term.Weight})
 	}
 	rest := s.rows(others)
-	if len(rest) >= len(rows) || !s.cache.has(everything, nil, byLocation) {
+	if len(rest) >= len(rows) {
 		return s.perColumn(rows)
 	}
 	whole, err := s.ByLocation(everything)

@@ -85,10 +85,6 @@ func (p *Profile) Prefetch() {
 			_, _ = s.Select(s.Metrics.Whole(id)).Total()
 		}
 	}
-	// Visits are not stored by subtree, so the top of the call tree costs a pass over all of them, once.
-	if visits := s.Metrics.Find("visits"); visits != cube.None && p.runs == nil {
-		_, _ = s.ByLocation(s.Select(s.Metrics.Whole(visits)))
-	}
 	p.flat()
 }
 
