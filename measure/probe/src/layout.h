@@ -109,8 +109,9 @@ struct thread {
   /* When it is not 0, the thread's open nodes ended at this time. Other threads may write it. */
   int64_t stopped;
   uint32_t vacant; /* whether its OpenMP worker has ended, so that another may take its place */
-  uint32_t padding[11];
+  uint32_t padding[9];
 };
+_Static_assert(sizeof(struct thread) == 128, "threads must not share cache lines");
 
 /* A program or shared library. */
 struct module {
@@ -136,8 +137,10 @@ struct segment {
   place program, command;
   place notes; /* the last of a list of struct note */
 
+  /* Each call reads both the pulse and its thread. AMD's L1 cache confuses lines whose addresses differ in bits 12 and
+   * 27, as these would behind the nodes, and a call would cost up to three times as much. */
+  _Alignas(128) struct thread threads[MAX_THREADS];
   _Alignas(4096) struct node nodes[MAX_NODES];
-  struct thread threads[MAX_THREADS];
   struct module modules[MAX_MODULES];
   int64_t counters[MAX_NODES][MAX_COUNTERS]; /* exclusive, so that open nodes have nothing pending */
   _Alignas(4096) char heap[HEAP_BYTES];
