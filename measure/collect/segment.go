@@ -20,6 +20,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	_ "cubist/measure/probe" // or Go's build cache would miss a change of its headers
 	"cubist/measure/tracing/rings"
 )
 

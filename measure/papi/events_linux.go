@@ -35,6 +35,8 @@ import (
 	"errors"
 	"runtime"
 	"strings"
+
+	_ "cubist/measure/probe" // or Go's build cache would miss a change of its headers
 )
 
 // Events returns the presets that this machine has, and then the native events of each component.

@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	_ "cubist/measure/probe" // or Go's build cache would miss a change of its headers
 	"cubist/measure/tracing"
 )
 
