@@ -145,6 +145,7 @@ test("a streamed run outlives a restart of its server", { timeout }, async () =>
   assert.deepEqual(await viewer.selected("call"), ["MPI_Sendrecv"]);
   {
     await using list = await watch(second.url.replace(/e\/[^/]*\?/, "?"));
+    await list.page.locator(".run").getByText("live", { exact: true }).waitFor(); // the list looks once a second
     assert.deepEqual(await list.page.locator(".run p:first-child > *").allInnerTexts(), [
       "out",
       "live",
