@@ -17,6 +17,14 @@ type SystemNode struct {
 	Rank        int32 // of a group; for an MPI process its rank
 }
 
+// GroupName returns the name of a group, or else one made from its rank.
+func (n *SystemNode) GroupName() string {
+	if n.Name != "" {
+		return n.Name
+	}
+	return "Process " + strconv.Itoa(int(n.Rank))
+}
+
 // A LocationLabel is the text of a location. A large run has few different ones.
 type LocationLabel struct{ Name, Type string }
 
@@ -83,11 +91,7 @@ func (s *System) Groups() (count, largest int) {
 // LocationName names a location so that it can be told from all others.
 func (s *System) LocationName(id ID) string {
 	location := s.Locations[id]
-	group := &s.Nodes[location.Group]
-	name := group.Name
-	if name == "" {
-		name = "Process " + strconv.Itoa(int(group.Rank))
-	}
+	name := s.Nodes[location.Group].GroupName()
 	if len(s.Below(location.Group)) == 1 {
 		return name
 	}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"cubist/cube/pieces"
 	"cubist/server/library"
 	"cubist/server/live"
 	"cubist/views"
@@ -14,7 +15,7 @@ import (
 )
 
 // restAfterState is a little less than collectors take to report again. Looking earlier would only take a job's cores.
-const restAfterState = 300 * time.Millisecond
+const restAfterState = pieces.QuickestPace * 3 / 4
 
 // A watcher prepares the next state of a running experiment for one viewer, and tells the page when there is one. It
 // does not go on until that has been taken, so nothing piles up for a viewer who is slow or has paused.

@@ -75,7 +75,8 @@ func (r Request) Answer(e *cube.Experiment) (*Report, error) {
 	for _, group := range g.Groups {
 		entry := GroupReport{
 			Title: group.Title, Size: group.Members.Len(), Nodes: group.Hosts, Mean: group.Mean,
-			Ranks: ranges(q.Members.numbers(group.Members, q.Members.Rank), "-"), Locations: ranges(group.Locations, "-"),
+			Ranks:     text.Ranges(q.Members.numbers(group.Members, q.Members.Rank), "-", ","),
+			Locations: text.Ranges(group.Locations, "-", ","),
 		}
 		for _, trait := range group.Leading(len(group.Traits)) {
 			line := TraitReport{Region: e.Regions[trait.Region].Name, Mean: trait.Mean}

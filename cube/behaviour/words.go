@@ -21,10 +21,7 @@ func (m *Members) Name(member int32) string {
 	if m.threads {
 		return m.system.LocationName(m.ids[member])
 	}
-	if name := m.system.Nodes[m.ids[member]].Name; name != "" {
-		return name
-	}
-	return fmt.Sprint("Process ", m.Rank(member))
+	return m.system.Nodes[m.ids[member]].GroupName()
 }
 
 // Label is the shortest name of a member: "7" for a rank or for a thread of the only one, and else "7:2".
@@ -93,18 +90,7 @@ func listed(noun string, numbers arrow.Set) string {
 			return text.Numbered(noun, numbers[:listable]) + " and " + text.Whole(numbers[listable:].Len()) + " more"
 		}
 	}
-	return text.Numbered(noun, numbers[:2]) + ", …, " + ranges(numbers[last:], "–")
-}
-
-// ranges writes every number of a set, as in "0-2,5".
-func ranges(numbers arrow.Set, dash string) string {
-	words := make([]string, len(numbers))
-	for i, r := range numbers {
-		if words[i] = strconv.Itoa(int(r.From)); r.To > r.From+1 {
-			words[i] += dash + strconv.Itoa(int(r.To-1))
-		}
-	}
-	return strings.Join(words, ",")
+	return text.Numbered(noun, numbers[:2]) + ", …, " + text.Ranges(numbers[last:], "–", ", ")
 }
 
 // hosts names the nodes that some members fill, if those are a few of several. That points at the hardware.

@@ -208,8 +208,8 @@ func (a *anchor) linkSystem() {
 	}
 	s.Locations, s.Order = fitted(s.Locations), fitted(s.Order)
 	for n := range s.Nodes {
-		if node := &s.Nodes[n]; node.Name == "" && node.Group {
-			node.Name = "Process " + strconv.Itoa(int(node.Rank))
+		if node := &s.Nodes[n]; node.Group {
+			node.Name = node.GroupName()
 		}
 	}
 	s.Link(a.system.parent)

@@ -48,7 +48,7 @@ func (a *assembly) markIncomplete(missing arrow.Set) {
 	var gaps []string
 	note := func(key string, ranks arrow.Set, gap string) {
 		if len(ranks) > 0 && ranks.Len() < all {
-			gaps, a.Attrs = append(gaps, gap), append(a.Attrs, cube.Attr{Key: key, Value: listAll(ranks)})
+			gaps, a.Attrs = append(gaps, gap), append(a.Attrs, cube.Attr{Key: key, Value: text.Ranges(ranks, "-", ",")})
 		}
 	}
 	if len(killed) > 0 {
@@ -94,14 +94,4 @@ func Longest(members []Member) (seconds float64) {
 		seconds = max(seconds, m.Seconds)
 	}
 	return seconds
-}
-
-func listAll(ranks arrow.Set) string {
-	words := make([]string, len(ranks))
-	for i, r := range ranks {
-		if words[i] = fmt.Sprint(r.From); r.To > r.From+1 {
-			words[i] += fmt.Sprint("-", r.To-1)
-		}
-	}
-	return strings.Join(words, ",")
 }

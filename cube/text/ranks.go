@@ -1,7 +1,7 @@
 package text
 
 import (
-	"fmt"
+	"strconv"
 	"strings"
 
 	"cubist/arrow"
@@ -13,14 +13,19 @@ func Numbered(noun string, numbers arrow.Set) string {
 	if len(numbers) > listable {
 		return Count(numbers.Len(), noun, noun+"s")
 	}
-	words := make([]string, len(numbers))
-	for i, r := range numbers {
-		if words[i] = fmt.Sprint(r.From); r.To > r.From+1 {
-			words[i] += fmt.Sprint("–", r.To-1)
-		}
-	}
 	if numbers.Len() != 1 {
 		noun += "s"
 	}
-	return noun + " " + strings.Join(words, ", ")
+	return noun + " " + Ranges(numbers, "–", ", ")
+}
+
+// Ranges writes every number of a set, as in "0-2,5".
+func Ranges(numbers arrow.Set, dash, separator string) string {
+	words := make([]string, len(numbers))
+	for i, r := range numbers {
+		if words[i] = strconv.Itoa(int(r.From)); r.To > r.From+1 {
+			words[i] += dash + strconv.Itoa(int(r.To-1))
+		}
+	}
+	return strings.Join(words, separator)
 }

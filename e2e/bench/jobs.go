@@ -61,6 +61,18 @@ func timed(cmd *exec.Cmd, wait func() error) (cost, error) {
 
 var linkPattern = regexp.MustCompile(`http://\S+`)
 
+// readLink waits for the link that a server prints when it is ready. It is "" if there is none.
+func readLink(stdout io.Reader) string {
+	line, _ := bufio.NewReader(stdout).ReadString('\n')
+	return linkPattern.FindString(line)
+}
+
+// startServer returns before the server is ready, so that its start can be measured too.
+func startServer(server *exec.Cmd) (awaitLink func() string, kill func(), err error) {
+	stdout, _ := server.StdoutPipe() // it fails only after the start
+	return func() string { return readLink(stdout) }, func() { _, _ = server.Process.Kill(), server.Wait() }, server.Start()
+}
+
 // firstPage times the server from its start until its first page has arrived with numbers in it.
 func firstPage(binary, profile, query string) job {
 	return func(ctx context.Context) (cost, error) {
@@ -75,8 +87,7 @@ func firstPage(binary, profile, query string) job {
 			return cost{}, err
 		}
 		return timed(cmd, func() error {
-			line, _ := bufio.NewReader(stdout).ReadString('\n')
-			link := linkPattern.FindString(line)
+			link := readLink(stdout)
 			if link == "" {
 				return errors.New("it printed no link")
 			}

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"encoding/json/v2"
 	"fmt"
@@ -44,14 +43,13 @@ func (o *options) openInTurn(ctx context.Context, dir string) error {
 		return err
 	}
 	server := exec.CommandContext(ctx, binary, "serve", scratch, "--data", filepath.Join(scratch, ".data"), "--listen", "0")
-	stdout, _ := server.StdoutPipe() // it fails only after the start
-	if err := server.Start(); err != nil {
+	awaitLink, kill, err := startServer(server)
+	if err != nil {
 		return err
 	}
-	defer func() { _, _ = server.Process.Kill(), server.Wait() }()
+	defer kill()
 	peak, start := watchMemory(server.Process.Pid), time.Now()
-	line, _ := bufio.NewReader(stdout).ReadString('\n')
-	home, token, _ := strings.Cut(linkPattern.FindString(line), "?")
+	home, token, _ := strings.Cut(awaitLink(), "?")
 	ids, err := experimentIDs(ctx, home+"api/experiments?sort=name&"+token)
 	for i := 0; i < len(ids) && err == nil; i++ {
 		if err = fetchNumbers(ctx, home+"e/"+ids[i]+"?"+token); (i+1)%10 == 0 {

@@ -51,7 +51,7 @@ func main() {
 	case flag.NArg() == 2 && flag.Arg(0) == "traces" && o.runs > 0:
 		err = o.timeDecoding(flag.Arg(1))
 	case flag.NArg() == 2 && flag.Arg(0) == "models" && o.runs > 0:
-		err = o.timeModels(context.Background(), flag.Arg(1))
+		err = o.withBinary(func(ctx context.Context, b *bench) error { return b.timeModels(ctx, flag.Arg(1)) })
 	case flag.NArg() == 2 && flag.Arg(0) == "analyze" && o.runs > 0:
 		err = o.withBinary(func(ctx context.Context, b *bench) error { return b.timeAnalysis(ctx, flag.Arg(1)) })
 	case flag.NArg() == 2 && flag.Arg(0) == "nodes":

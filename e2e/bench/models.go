@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"math"
@@ -19,16 +18,7 @@ import (
 const modelledCalls = 10_000
 
 // timeModels writes the runs that a folder lacks, and times models in one and in two parameters over 25 runs each.
-func (o *options) timeModels(ctx context.Context, dir string) error {
-	scratch, err := os.MkdirTemp("", "cubist-bench")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	binary := filepath.Join(scratch, "cubist")
-	if err := command("go", "build", "-o", binary, "cubist/cmd/cubist").only(ctx); err != nil {
-		return err
-	}
+func (b *bench) timeModels(ctx context.Context, dir string) error {
 	fmt.Println("| Parameters | `model` | `--format json` | `--over max` | First page | Another size | Another call path |")
 	fmt.Println("| --- |" + strings.Repeat(" --: |", 6))
 	for _, study := range []string{"one", "two"} {
@@ -39,9 +29,9 @@ func (o *options) timeModels(ctx context.Context, dir string) error {
 		}
 		fmt.Printf("| %s |", study)
 		for _, flags := range [][]string{{"model"}, {"model", "--format", "json"}, {"model", "--over", "max"}} {
-			fmt.Printf(" %s |", o.best(func() error { return command(binary, append(flags, runs...)...).only(ctx) }))
+			fmt.Printf(" %s |", b.options.best(func() error { return command(b.binary, append(flags, runs...)...).only(ctx) }))
 		}
-		if err := o.timeScalingPage(ctx, binary, folder); err != nil {
+		if err := b.timeScalingPage(ctx, folder); err != nil {
 			return err
 		}
 		fmt.Println()
@@ -49,16 +39,15 @@ func (o *options) timeModels(ctx context.Context, dir string) error {
 	return nil
 }
 
-func (o *options) timeScalingPage(ctx context.Context, binary, folder string) error {
-	server := exec.CommandContext(ctx, binary, "serve", folder, "--listen", "127.0.0.1:0")
-	server.Env = append(os.Environ(), "XDG_DATA_HOME="+filepath.Join(filepath.Dir(binary), filepath.Base(folder)))
-	stdout, _ := server.StdoutPipe() // it fails only after the start
-	if err := server.Start(); err != nil {
+func (b *bench) timeScalingPage(ctx context.Context, folder string) error {
+	server := exec.CommandContext(ctx, b.binary, "serve", folder, "--listen", "127.0.0.1:0")
+	server.Env = append(os.Environ(), "XDG_DATA_HOME="+filepath.Join(filepath.Dir(b.binary), filepath.Base(folder)))
+	awaitLink, kill, err := startServer(server)
+	if err != nil {
 		return err
 	}
-	defer func() { _, _ = server.Process.Kill(), server.Wait() }()
-	line, _ := bufio.NewReader(stdout).ReadString('\n')
-	home, token, _ := strings.Cut(linkPattern.FindString(line), "?")
+	defer kill()
+	home, token, _ := strings.Cut(awaitLink(), "?")
 	ids, err := experimentIDs(ctx, home+"api/experiments?"+token)
 	if err != nil {
 		return err
@@ -68,9 +57,9 @@ func (o *options) timeScalingPage(ctx context.Context, binary, folder string) er
 	for _, change := range []func() string{
 		func() string { ids = append(ids[1:], ids[0]); return "" },
 		func() string { return fmt.Sprint("&at=", 1000+try) },
-		func() string { return fmt.Sprint("&at=", 1000+2*o.runs, "&call=", try) },
+		func() string { return fmt.Sprint("&at=", 1000+2*b.runs, "&call=", try) },
 	} {
-		fmt.Printf(" %s |", o.best(func() error {
+		fmt.Printf(" %s |", b.options.best(func() error {
 			try++
 			view := change()
 			return fetchNumbers(ctx, home+"scaling?"+token+"&run="+strings.Join(ids, "&run=")+view)

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -58,14 +57,13 @@ func streamToServer(ctx context.Context, s *swarm, binary, data string) error {
 	const duration = 16 * time.Second
 	server := exec.CommandContext(ctx, binary, "serve", "--data", data, "--listen", "127.0.0.1:0")
 	server.Env, server.Stderr = append(os.Environ(), relay.TokenVariable+"="+swarmToken), os.Stderr
-	stdout, _ := server.StdoutPipe() // it fails only after the start
-	if err := server.Start(); err != nil {
+	awaitLink, kill, err := startServer(server)
+	if err != nil {
 		return err
 	}
-	defer func() { _, _ = server.Process.Kill(), server.Wait() }()
+	defer kill()
 	peak := watchMemory(server.Process.Pid)
-	line, _ := bufio.NewReader(stdout).ReadString('\n')
-	origin, _, err := relay.ParseServer(linkPattern.FindString(line))
+	origin, _, err := relay.ParseServer(awaitLink())
 	if err != nil {
 		return err
 	}

@@ -129,7 +129,6 @@ func (s *Session) showEvidence(e *advice.Evidence) {
 	if e.Locations == nil {
 		return
 	}
-	const listable = 500 // in a link
 	s.pickItems(Action{Pane: view.System}, e.Locations[:min(listable, len(e.Locations))], false)
 	if s.changed(); s.showsRows(view.System) {
 		s.tree(view.System).reveal(arrow.SetOf(s.profile.system().leafOf(e.Locations[0].From)))

@@ -6,7 +6,6 @@ import (
 	"math"
 	"net/url"
 	"slices"
-	"strconv"
 
 	"cubist/arrow"
 	"cubist/cube"
@@ -113,7 +112,7 @@ func (items *systemItems) name(id cube.ID) string {
 	}
 	node := &system.Nodes[items.thing[id]]
 	if node.Group {
-		return cmp.Or(node.Name, "Process "+strconv.Itoa(int(node.Rank)))
+		return node.GroupName()
 	}
 	return cmp.Or(node.Name, node.Class)
 }

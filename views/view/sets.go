@@ -12,6 +12,7 @@ import (
 	"github.com/klauspost/compress/flate"
 
 	"cubist/arrow"
+	"cubist/cube/text"
 )
 
 const (
@@ -25,13 +26,7 @@ func formatSet(set arrow.Set) string {
 	if len(set) > plainRanges {
 		return packSet(set)
 	}
-	parts := make([]string, len(set))
-	for i, r := range set {
-		if parts[i] = strconv.Itoa(int(r.From)); r.To > r.From+1 {
-			parts[i] += "-" + strconv.Itoa(int(r.To-1))
-		}
-	}
-	return strings.Join(parts, ".")
+	return text.Ranges(set, "-", ".")
 }
 
 func packSet(set arrow.Set) string {

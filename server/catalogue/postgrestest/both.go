@@ -30,9 +30,6 @@ func RunOnBoth(m *testing.M) {
 	os.Exit(status)
 }
 
-// InUse reports whether this is PostgreSQL's run of the tests.
-func InUse() bool { return shared.inUse }
-
 // For returns the URL of a data directory's own database. It is "" in SQLite's run, and without a directory.
 func For(t testing.TB, dataDir string) string {
 	t.Helper()
